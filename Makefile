@@ -1,0 +1,28 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: run test setup
+
+run: .venv/.installed
+	$(BIN)/python -m preblock.train experiment=baseline trainer.max_epochs=12
+
+test: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+setup: .venv/.installed-with-extras
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+.venv/.installed-with-extras: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) ".[dev,tflite]"
+	touch $@ .venv/.installed

@@ -1,0 +1,2 @@
+_target_: preblock.corpora.disfluency_speech.read
+root: ???

@@ -1,0 +1,2 @@
+_target_: preblock.corpora.libristutter.read
+root: ???

@@ -1,0 +1,4 @@
+_target_: preblock.corpora.sep28k.read
+name: sep28k
+root: ???
+min_votes: 2 # of three annotators

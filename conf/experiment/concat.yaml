@@ -1,0 +1,4 @@
+# @package _global_
+# Three clips as one 9 s spectrogram through the same CNN.
+model:
+  clips: 3

@@ -1,0 +1,9 @@
+# @package _global_
+# Asymmetric focal loss on the preblock head, with a class-balanced sampler.
+task:
+  balanced_sampler: true
+  preblock_loss:
+    _target_: preblock.tasks.losses.AsymmetricFocal
+    alpha: 0.25
+    gamma_positive: 1.0
+    gamma_negative: 2.0

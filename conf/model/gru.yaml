@@ -1,0 +1,12 @@
+clips: 3
+front_end:
+  _target_: preblock.models.log_mel.LogMel
+  n_fft: 1024
+  hop_samples: 512
+  bands: 128
+network:
+  _target_: preblock.models.history_gru.HistoryGru
+  hidden_size: 64
+  encoder:
+    _target_: preblock.models.cnn.Cnn
+    widths: [[32, 32], [64, 64], [128, 128], [256]]

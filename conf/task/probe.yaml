@@ -1,0 +1,2 @@
+_target_: preblock.tasks.probe.ProbeTask
+inverse_penalty: 1.0 # scikit-learn's C

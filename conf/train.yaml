@@ -1,0 +1,35 @@
+defaults:
+  - _self_
+  - corpus: simulated
+  - split: episode
+  - model: cnn
+  - task: two_head
+  - optimizer: adamw
+  - augment: spec_augment
+  - trainer: default
+  - experiment: baseline
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+name: ${hydra:runtime.choices.experiment}
+seed: 42
+pairing: forward # or paper
+batch_size: 128 # for each process
+stopping:
+  patience: 6
+  min_positive_pairs: 50 # with fewer, validation AUC is noise and the last epoch is kept
+init_from: null # a run whose weights to start from
+shuffle_labels: false # a control: every AUC should fall to chance
+resume: true # go on with an unfinished run of the same settings; false starts anew; or name a run
+reuse: false # skip training if a finished run has the same settings and data
+
+hydra:
+  job:
+    chdir: false
+  output_subdir: null
+  run:
+    dir: .
+  sweep:
+    dir: mlruns/sweeps/${now:%Y%m%d-%H%M%S-%f}
+  help:
+    header: Train and evaluate a preblock experiment. Add -m to sweep over values.

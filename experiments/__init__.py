@@ -1,0 +1,1 @@
+"""Study recipes, installed as `preblock.recipes`."""

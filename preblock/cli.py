@@ -1,0 +1,181 @@
+"""The `preblock` command: parses, calls, prints. Each command imports only what it uses."""
+
+import json
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from preblock.console import print_table, say_error
+from preblock.errors import PreblockError
+
+app = typer.Typer(
+    help="Detect and predict stuttering events in speech. Not a diagnostic tool.\n\n"
+    "Train with `python -m preblock.train`.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+ExportFormat = StrEnum("ExportFormat", ["onnx", "coreml", "tflite"])
+InputKind = StrEnum("InputKind", ["samples", "mel"])
+RecordingFormat = StrEnum("RecordingFormat", ["json", "csv"])
+
+RunName = Annotated[str, Argument(metavar="RUN", help="A run's id or name, or `latest`.")]
+CorpusName = Annotated[str, Argument(metavar="CORPUS", help="Such as sep28k or manifest.")]
+Folder = Annotated[Path, Argument(metavar="DIR")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
+MinVotes = Annotated[int | None, Option(min=1, help="Votes that make a label; 2 in SEP-28k.")]
+
+
+@app.command()
+def download(
+    corpus: CorpusName,
+    root: Folder,
+    timeout_s: Annotated[float, Option(min=0.1, help="Give up on a host silent this long.")] = 30,
+    labels_url: Annotated[str | None, Option(help="A mirror of the two CSV files.")] = None,
+) -> None:
+    """Get a corpus's labels and episodes, and cut its clips. Run it again to resume."""
+    from preblock.corpora import download as source
+
+    count, failures = source.download(corpus, root, labels_url or source.LABELS_URL, timeout_s)
+    print(f"{count - len(failures)} of {count} episodes are complete in {root}")
+    if failures:
+        print_table("Could not get", ["episode", "why"], failures.items())
+    if len(failures) == count:
+        raise PreblockError("no episode could be completed")
+
+
+@app.command()
+def describe(
+    corpus: CorpusName,
+    root: Annotated[Path | None, Argument(metavar="DIR")] = None,
+    as_json: AsJson = False,
+    min_votes: MinVotes = None,
+) -> None:
+    """Count a corpus's clips, audio, labels and pairs."""
+    from preblock.corpora.catalog import read_corpus
+    from preblock.data import description
+
+    found = description.describe(read_corpus(corpus, root, min_votes))
+    if as_json:
+        print(json.dumps(found, indent=2))
+    else:
+        description.print_description(found)
+
+
+@app.command()
+def evaluate(run: RunName, corpus: CorpusName, root: Folder, min_votes: MinVotes = None) -> None:
+    """Score a run on another corpus, and log the result to the run."""
+    from preblock.corpora.catalog import read_corpus
+    from preblock.tracking import Store
+
+    found, utterances = Store().find(run), read_corpus(corpus, root, min_votes)
+    from preblock import transfer
+
+    transfer.evaluate(found, utterances)
+
+
+@app.command()
+def study(
+    name: Annotated[str, Argument(help="paper, controls, or a recipe's YAML file.")],
+    overrides: Annotated[list[str] | None, Argument(help="Hydra overrides for each run.")] = None,
+    out: Annotated[Path | None, Option(help="Default: results/NAME/report.html.")] = None,
+) -> None:
+    """Run a recipe's sweeps, skipping finished runs, and write the report."""
+    from preblock.study import run_study
+
+    print(f"Wrote {run_study(name, overrides or [], out)}")
+
+
+@app.command()
+def report(
+    runs: Annotated[list[str] | None, Argument(help="Default: every finished run.")] = None,
+    out: Annotated[Path, Option(metavar="FILE", help="The HTML page.")] = Path(
+        "results/report.html"
+    ),
+) -> None:
+    """Write one page of tables and figures, with CSV, LaTeX and PDF copies beside it."""
+    from preblock.reporting import write_report
+    from preblock.tracking import Store
+
+    store = Store()
+    write_report([store.find(run) for run in runs] if runs else store.trained()[::-1], out)
+    print(f"Wrote {out}")
+
+
+@app.command()
+def ui(port: Annotated[int, Option(min=1, max=65535)] = 5000) -> None:
+    """Serve the MLflow UI for this project's runs, on this machine only."""
+    from preblock.tracking import Store
+
+    Store(create=True).serve_ui(port)
+
+
+@app.command()
+def export(
+    run: RunName,
+    out: Annotated[Path, Option(metavar="DIR")],
+    formats: Annotated[
+        list[ExportFormat] | None, Option("--format", help="Repeat for several. Default: all.")
+    ] = None,
+    more_formats: Annotated[list[ExportFormat] | None, Argument(hidden=True, metavar="")] = None,
+    input_kind: Annotated[InputKind, Option("--input")] = InputKind.samples,
+    private_use: Annotated[
+        bool, Option("--private-use", help="Allow a model that learned from FluencyBank.")
+    ] = False,
+) -> None:
+    """Write a run's model as ONNX, Core ML and TFLite, checked against PyTorch."""
+    from preblock.tracking import Store
+
+    found = Store().find(run)
+    from preblock import shipping
+
+    chosen = [each.value for each in (formats or []) + (more_formats or [])]
+    files = shipping.export_run(found, out, chosen, input_kind.value, private_use)
+    print_table(f"{found.name} in {out}", shipping.HEADER, shipping.summary(files))
+
+
+@app.command()
+def analyze(
+    audio: Annotated[list[Path], Argument(help="Audio or video files, or folders of them.")],
+    model: Annotated[str, Option(help="An exported file or folder, or a run.")],
+    file_format: Annotated[RecordingFormat | None, Option("--format")] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Write a file per recording.")] = None,
+) -> None:
+    """Find the events in recordings."""
+    from preblock.apps.analyze import analyze_all
+
+    if analyze_all(audio, model, file_format and file_format.value, out):
+        raise typer.Exit(1)
+
+
+@app.command()
+def bench(
+    names: Annotated[list[str] | None, Argument(help="training, bootstrap, latency.")] = None,
+    model: Annotated[
+        str | None,
+        Option(help="For latency: an export folder or a run. Default: an untrained CNN."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Time preblock beside its alternatives, on this machine."""
+    from preblock import bench as benchmarks
+
+    results = benchmarks.run(names or [], model)
+    if as_json:
+        print(json.dumps(results, indent=2))
+    else:
+        benchmarks.print_results(results)
+
+
+def main() -> None:
+    try:
+        app()
+    except (PreblockError, OSError) as error:
+        say_error(error)
+        sys.exit(1)

@@ -1,0 +1,73 @@
+"""What every reader returns."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from preblock import audio
+from preblock.errors import PreblockError
+from preblock.files import files_under
+from preblock.labels import TYPES
+
+MAX_CLIPS = 2_000_000
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """A table with a row per labelled stretch of speech, whether or not its audio is here.
+
+    Columns of `clips`:
+        clip            a unique name
+        show, episode   the source, and the recording that it came from
+        speaker         missing where unknown
+        number          the publisher's order within the episode
+        start, stop     16 kHz samples into the episode; both 0 where the corpus has no times
+        event, <type>   1.0 or 0.0; missing where the corpus does not label it
+        file            audio that holds only this clip, or missing
+        recording       audio of the whole episode, or missing
+    """
+
+    name: str
+    root: Path
+    clips: pd.DataFrame
+    simulated: bool = False
+    restricted: bool = False  # FluencyBank's terms forbid sharing what is learned from it
+
+    def __post_init__(self) -> None:
+        if self.clips.empty:
+            raise PreblockError(f"{self.root}: holds no labelled {self.name} speech")
+        if len(self.clips) > MAX_CLIPS:
+            raise PreblockError(f"{self.root}: more than the limit of {MAX_CLIPS:,} rows")
+
+
+def clips_table(rows: pd.DataFrame) -> pd.DataFrame:
+    """Complete a reader's rows with the columns that its corpus lacks, in a stable order."""
+    text = dict.fromkeys(["clip", "show", "episode", "speaker", "file", "recording"], "str")
+    whole = dict.fromkeys(["number", "start", "stop"], "int64")
+    dtypes = text | whole | dict.fromkeys(["event", *TYPES], "float64")
+    clips = rows.reindex(columns=list(dtypes)).fillna(dict.fromkeys(whole, 0)).astype(dtypes)
+    return clips.sort_values(["episode", "number", "clip"], ignore_index=True)
+
+
+def to_samples(seconds: pd.Series) -> pd.Series:
+    return np.rint(seconds * audio.SAMPLE_RATE_HZ)
+
+
+def folder(root: str | Path) -> Path:
+    path = Path(root).expanduser().absolute()
+    if not path.is_dir():
+        raise PreblockError(f"{root}: no such folder; give the folder that holds the corpus")
+    return path
+
+
+def audio_under(root: Path) -> list[Path]:
+    """Audio files, worst first: in a dict made from them, a lossless copy with content wins."""
+    return sorted(
+        files_under(root, *audio.SUFFIXES),
+        key=lambda path: (
+            path.exists() and path.stat().st_size > 128,
+            -audio.SUFFIXES.index(path.suffix.lower()),
+        ),
+    )

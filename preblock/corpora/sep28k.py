@@ -1,0 +1,89 @@
+"""SEP-28k and Apple's FluencyBank labels, with whatever subset of the audio is present."""
+
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from preblock.corpora.corpus import Corpus, audio_under, clips_table, folder
+from preblock.corpora.sheets import read_sheet
+from preblock.errors import PreblockError
+from preblock.labels import EVENT_TYPES
+
+LABEL_FILES = {"sep28k": "SEP-28k_labels.csv", "fluencybank": "fluencybank_labels.csv"}
+PLACE_COLUMNS = ("Show", "EpId", "ClipId", "Start", "Stop")
+VOTE_COLUMNS = {
+    "block": "Block",
+    "prolongation": "Prolongation",
+    "sound_rep": "SoundRep",
+    "word_rep": "WordRep",
+    "interjection": "Interjection",
+}
+ANNOTATORS = 3
+SIMULATED_MARK = "simulated.json"
+
+
+def read(root: str | Path, name: str = "sep28k", min_votes: int = 2) -> Corpus:
+    """A type is present where at least `min_votes` of the three annotators marked it."""
+    root = folder(root)
+    rows = read_labels(_labels_file(root, name), min_votes)
+    found = {_audio_key(path): str(path) for path in audio_under(root)}
+    rows["file"] = rows["clip"].str.lower().map(found)
+    rows["recording"] = rows["episode"].str.lower().map(found)
+    return Corpus(
+        name,
+        root,
+        clips_table(rows),
+        simulated=(root / SIMULATED_MARK).exists(),
+        restricted=bool((rows["show"].str.lower() == "fluencybank").any()),
+    )
+
+
+def read_labels(path: Path, min_votes: int = 2) -> pd.DataFrame:
+    if min_votes not in range(1, ANNOTATORS + 1):
+        raise PreblockError(f"min_votes is {min_votes}; it must be 1, 2 or 3")
+    sheet = read_sheet(path, [*PLACE_COLUMNS, *VOTE_COLUMNS.values()])
+    show = sheet.text("Show")
+    show = show.groupby(show.str.lower()).transform("first")  # one spelling for each show
+    episode_id, number, start, stop = (
+        sheet.numbers(column, whole=True).astype("int64") for column in PLACE_COLUMNS[1:]
+    )
+    rows = pd.DataFrame(
+        {
+            "clip": show + "_" + episode_id.astype("str") + "_" + number.astype("str"),
+            "show": show,
+            "episode": show + "/" + episode_id.astype("str"),
+            "speaker": sheet.text("Speaker", optional=True),
+            "number": number,
+            "start": start,
+            "stop": stop,
+        }
+    )
+    sheet.refuse(stop <= start, "Stop", "is not after Start")
+    sheet.refuse(rows["clip"].duplicated(), "ClipId", "is in this episode twice; remove one row")
+    for label, column in VOTE_COLUMNS.items():
+        votes = sheet.numbers(column, whole=True)
+        sheet.refuse(votes > ANNOTATORS, column, f"is more than {ANNOTATORS} votes")
+        rows[label] = votes >= min_votes
+    rows["event"] = rows[list(EVENT_TYPES)].any(axis=1)
+    return rows
+
+
+def clip_path(root: Path, show: str, episode_id: str, number: int) -> Path:
+    return root / "clips" / show / episode_id / f"{show}_{episode_id}_{number}.wav"
+
+
+def _labels_file(root: Path, name: str) -> Path:
+    wanted = LABEL_FILES.get(name, LABEL_FILES["sep28k"])
+    for path in root.iterdir():
+        if path.name.lower() == wanted.lower():
+            return path
+    raise PreblockError(
+        f"{root}: no {wanted} here; give the folder that holds it, or run `preblock download`"
+    )
+
+
+def _audio_key(path: Path) -> str:
+    """`show_10_3` for a clip in any folder, `show/10` for an episode; 010 and 10 are the same."""
+    name = f"{path.parent.name}/{path.stem}" if path.stem.isdigit() else path.stem
+    return re.sub(r"(?<=[_/])0+(?=\d+(_\d+)?$)", "", name.lower())

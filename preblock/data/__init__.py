@@ -1,0 +1,1 @@
+"""Pairing, splits, the feature cache and LightningDataModules."""

@@ -1,0 +1,56 @@
+"""The audio before each input, for models that hear more than one clip."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from preblock.audio import WINDOW_SAMPLES
+from preblock.corpora.audit import Span, cut, inspect
+from preblock.data import pairing
+from preblock.data.pairing import MAX_GAP_SAMPLES, NONE
+
+
+def heard_spans(clips: pd.DataFrame, count: int, rule: str, root: Path) -> list[list[Span | None]]:
+    """For each clip, `count` spans that end with its own, oldest first. None is padding."""
+    spans = [*clips["span"], None]  # so that row NONE has no span
+    heard = [[span] for span in spans[:-1]]
+    if count == 1:
+        return heard
+    previous = np.append(_by_id(clips) if rule == "paper" else _by_time(clips), NONE)
+    earlier = previous[:-1]
+    for _ in range(count - 1):
+        for history, row in zip(heard, earlier, strict=True):
+            history.insert(0, spans[row])
+        earlier = previous[earlier]
+    if rule != "paper":
+        _cut_from_episodes(heard, clips, root)
+    return heard
+
+
+def _by_id(clips: pd.DataFrame) -> np.ndarray:
+    """The paper's history: the clip that has this one as its target."""
+    target = pairing.paper(clips)
+    previous = np.full(len(clips), NONE)
+    previous[target[target != NONE]] = np.flatnonzero(target != NONE)
+    return previous
+
+
+def _by_time(clips: pd.DataFrame) -> np.ndarray:
+    """The last clip with audio that ends before this one starts, and not long before."""
+    timed = clips.assign(timeline=clips["episode"])
+    audible = timed[timed["span"].notna() & (timed["stop"] > timed["start"])]
+    previous = pairing.nearest(timed, "start", audible, "stop", "backward").to_numpy()
+    gap = clips["start"].to_numpy() - clips["stop"].to_numpy()[previous]
+    return np.where(gap < MAX_GAP_SAMPLES, previous, NONE)
+
+
+def _cut_from_episodes(heard: list[list[Span | None]], clips: pd.DataFrame, root: Path) -> None:
+    recordings = inspect(clips["recording"][clips["span"].notna()], root)
+    for history, path, start in zip(heard, clips["recording"], clips["start"], strict=True):
+        if history[-1] and path in recordings and recordings[path].samples >= max(start, 1):
+            for steps in range(1, len(history)):
+                stop = start - (steps - 1) * WINDOW_SAMPLES
+                history[-1 - steps] = cut(
+                    path, recordings[path], max(0, stop - WINDOW_SAMPLES), stop
+                )

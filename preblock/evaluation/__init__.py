@@ -1,0 +1,1 @@
+"""From a predictions table to metrics, intervals and calibration. Knows no model."""

@@ -1,0 +1,54 @@
+"""Bootstrap resamples of groups. The same number of groups always gives the same resamples."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from preblock.evaluation.estimate import Estimate
+
+RESAMPLES = 2000
+SEED = 0
+CHUNK_VALUES = 100_000  # fits the processor's cache
+MAX_KEPT_GROUPS = 600
+
+
+def members(count: int) -> Iterator[np.ndarray]:
+    """The members of every resample of `count` groups, some resamples at a time."""
+    rng, step = np.random.default_rng(SEED), max(1, CHUNK_VALUES // count)
+    for done in range(0, RESAMPLES, step):
+        yield rng.integers(count, size=(min(step, RESAMPLES - done), count))
+
+
+def counts(count: int) -> Iterator[np.ndarray]:
+    """How many times each group is in each resample, some resamples at a time."""
+    for some in members(count):
+        some += count * np.arange(len(some))[:, None]
+        yield np.bincount(some.ravel(), minlength=some.size).reshape(some.shape)
+
+
+@lru_cache(32)
+def all_counts(count: int) -> np.ndarray:
+    return np.concatenate(list(counts(count))).astype(float)
+
+
+def totals(by_group: np.ndarray) -> np.ndarray:
+    """(groups, ...) -> (resamples, ...): the sum over each resample."""
+    if len(by_group) <= MAX_KEPT_GROUPS:
+        return all_counts(len(by_group)) @ by_group
+    return np.concatenate([times @ by_group for times in counts(len(by_group))])
+
+
+def codes(names: ArrayLike) -> np.ndarray:
+    return pd.factorize(pd.Series(names), sort=True)[0]
+
+
+def average(values: pd.Series, groups: pd.Series) -> Estimate:
+    """The mean of the values, such as a catch rate or a Brier score."""
+    if values.empty:
+        return Estimate()
+    group = codes(groups)
+    draws = totals(np.bincount(group, values)) / totals(np.bincount(group))
+    return Estimate(float(values.mean()), len(values), groups=group.max() + 1, draws=draws)

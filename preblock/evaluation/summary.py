@@ -1,0 +1,80 @@
+"""The figures that every run logs and prints."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from preblock.evaluation import auc, calibration, label_baselines
+from preblock.evaluation.estimate import UNDEFINED, Estimate
+from preblock.evaluation.predictions import (
+    Predictions,
+    pooled_auc,
+    within_episode_auc,
+    within_speaker_auc,
+)
+from preblock.labels import HEADS, UPCOMING
+
+HEADER = ("", "AUC [95% interval]", "rows", "positive", "episodes", "note")
+
+
+@dataclass(frozen=True)
+class Line:
+    key: str
+    title: str
+    estimate: Estimate
+    note: str = ""
+
+    def cells(self) -> list[object]:
+        each = self.estimate
+        episodes = "" if self.key.endswith("by_clip") else each.groups
+        return [self.title, each, f"{each.rows:,}", f"{each.positives:,}", episodes, self.note]
+
+
+def lines(predictions: Predictions) -> list[Line]:
+    """Intervals resample episodes; the paper's, which resample clips, are in the notes."""
+    test, pairs, found = predictions.test, predictions.pairs, []
+    for head in HEADS:
+        by_clip = auc.pooled(test[head], test[f"{head}_score"])
+        found += [
+            Line(f"{head}_auc", head, pooled_auc(test, head, f"{head}_score")),
+            Line(f"{head}_auc_by_clip", "  resampling clips", by_clip),
+        ]
+    for name, within in (("episode", within_episode_auc), ("speaker", within_speaker_auc)):
+        estimate = within(pairs, "preblock", "preblock_score")
+        note = f"largest is {estimate.largest_share:.0%} of it" if estimate.groups else ""
+        found.append(Line(f"preblock_auc_within_{name}", f"  within {name}", estimate, note))
+    nulls = label_baselines.within_episode_nulls(predictions.labels, pairs)
+    for name, title in label_baselines.NAMES.items():
+        estimate = within_episode_auc(pairs, "preblock", name)
+        found += [
+            Line(f"{name}_auc", title, pooled_auc(pairs, "preblock", name), "labels only"),
+            Line(f"{name}_auc_within_episode", "  within episode", estimate, chance(nulls[name])),
+        ]
+    return found
+
+
+def chance(null: np.ndarray) -> str:
+    if not len(null):
+        return f"chance is {UNDEFINED}"
+    low, high = np.percentile(null, [2.5, 97.5])
+    return f"chance is {low:.2f} to {high:.2f}"
+
+
+def metrics(predictions: Predictions, summary: list[Line]) -> dict[str, float]:
+    """The same keys for every run; an undefined figure is NaN."""
+    test, found = predictions.test, {}
+    for line in summary:
+        found |= line.estimate.metrics(f"test/{line.key}")
+    for upcoming in UPCOMING:
+        key = upcoming.replace("preblock", "test/preblock_auc")
+        found[key] = pooled_auc(test, upcoming, "preblock_score").value
+    for head in HEADS:
+        known = test[test[head].notna()]
+        labels, scores, groups = known[head], known[f"{head}_score"], known["group"]
+        found |= {
+            f"test/{head}_ece": calibration.calibration_error(labels, scores, groups).value,
+            f"test/{head}_brier": calibration.brier_score(labels, scores, groups).value,
+            f"test/{head}_rows": len(known),
+            f"test/{head}_positives": labels.sum(),
+        }
+    return found

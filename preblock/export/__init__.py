@@ -1,0 +1,1 @@
+"""From a checkpoint to ONNX, Core ML and TFLite files."""

@@ -1,0 +1,75 @@
+"""Core ML: an ML program for iOS 17. It converts anywhere, but runs only on macOS."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from preblock.errors import PreblockError
+from preblock.export.formats import File, Format, Runner, quiet
+from preblock.export.graph import Exportable
+from preblock.runtime.description import METADATA_KEY
+
+# The network's convolutions suit the Neural Engine; the front end keeps float32's range.
+FLOAT16_OPERATIONS = ("conv", "batch_norm", "max_pool", "relu")
+COMPUTE_UNITS = ("CPU_ONLY", "CPU_AND_GPU", "CPU_AND_NE", "ALL")
+
+
+def write(module: Exportable, folder: Path) -> list[File]:
+    description, path = module.description, folder / "model.mlpackage"
+    with quiet():
+        import coremltools
+
+        model = coremltools.convert(
+            torch.export.export(module, module.example()).run_decompositions({}),
+            inputs=[
+                coremltools.TensorType(description.input, module.example()[0].shape, np.float32)
+            ],
+            outputs=[
+                coremltools.TensorType(name, dtype=np.float32) for name in description.outputs
+            ],
+            convert_to="mlprogram",
+            minimum_deployment_target=coremltools.target.iOS17,
+            compute_precision=coremltools.transform.FP16ComputePrecision(
+                lambda operation: operation.op_type in FLOAT16_OPERATIONS
+            ),
+            skip_model_load=True,
+        )
+        model.short_description = description.notice
+        model.user_defined_metadata[METADATA_KEY] = description.to_json()
+        model.save(str(path))
+        interface = coremltools.utils.load_spec(str(path)).description
+    found = (
+        [(each.name, list(each.type.multiArrayType.shape)) for each in interface.input],
+        [each.name for each in interface.output],
+    )
+    if found != ([(description.input, [1, *description.input_shape])], description.outputs):
+        raise PreblockError(f"Core ML changed the model's inputs or outputs to {found}")
+    return [File(path, "float16")]
+
+
+def runners(path: Path) -> dict[str, Runner]:
+    if sys.platform != "darwin":
+        return {}
+    import coremltools
+
+    def runner(model: Any) -> Runner:
+        interface = model.get_spec().description
+
+        def run(batch: np.ndarray) -> list[np.ndarray]:
+            outputs = model.predict({interface.input[0].name: batch})
+            return [outputs[each.name] for each in interface.output]
+
+        return run
+
+    return {
+        f"Core ML {unit}": runner(
+            coremltools.models.MLModel(str(path), compute_units=coremltools.ComputeUnit[unit])
+        )
+        for unit in COMPUTE_UNITS
+    }
+
+
+COREML = Format(".mlpackage", write, runners)

@@ -1,0 +1,72 @@
+"""Atomic writes, the cache folder, and digests that name what is in it."""
+
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a scratch path, which becomes `path` only if the block finishes."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as scratch:
+        draft = Path(scratch) / path.name
+        yield draft
+        replace(draft, path)
+
+
+def replace(draft: Path, path: Path) -> None:
+    """Move a finished file or folder over `path`."""
+    if draft.is_dir() and path.is_dir():
+        shutil.rmtree(path)
+    draft.replace(path)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as draft:
+        draft.write_text(text, encoding="utf-8", newline="")
+
+
+def write_json(path: Path, value: object) -> None:
+    write_text(path, json.dumps(value, indent=2, allow_nan=False) + "\n")
+
+
+def files_under(root: Path, *suffixes: str) -> Iterator[Path]:
+    """Files of any letter case at any depth, less hidden ones such as macOS's `._` twins."""
+    for parent, folders, names in os.walk(root, followlinks=True):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for name in sorted(names):
+            if name.lower().endswith(suffixes) and not name.startswith("."):
+                yield Path(parent, name)
+
+
+def digest(value: object) -> str:
+    """A short stable name for anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def cache_dir() -> Path:
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("PREBLOCK_CACHE") or user_cache_path("preblock")).absolute()
+
+
+def cached(name: str, build: Callable[[Path], object]) -> Path:
+    """The cache entry `name`, built once however many processes ask for it."""
+    from filelock import FileLock
+
+    path = cache_dir() / name
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{path}.lock"):
+            for left_by_a_kill in path.parent.glob(f".{path.name}.*"):
+                shutil.rmtree(left_by_a_kill)
+            if not path.exists():
+                with atomic(path) as draft:
+                    build(draft)
+    return path

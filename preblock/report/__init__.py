@@ -1,0 +1,1 @@
+"""From predictions tables to tables, figures and pages."""

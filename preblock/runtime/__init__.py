@@ -1,0 +1,1 @@
+"""From an exported model to scores, streams and events, with NumPy and onnxruntime alone."""

@@ -1,0 +1,23 @@
+"""onnxruntime, set up the same way wherever it is used."""
+
+import os
+from pathlib import Path
+
+from preblock.errors import PreblockError
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+import onnxruntime
+
+ERRORS_ONLY = 3
+
+
+def open_session(model: Path | bytes) -> onnxruntime.InferenceSession:
+    """One thread a call: scores then repeat exactly, and a live stream leaves other cores idle."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = ERRORS_ONLY
+    try:
+        return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # onnxruntime's errors share no other base class
+        raise PreblockError("not an ONNX model, or cut off") from error

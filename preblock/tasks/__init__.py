@@ -1,0 +1,1 @@
+"""What is learned, and how: Lightning tasks, losses and scikit-learn probes."""

@@ -1,0 +1,69 @@
+"""Run trained networks and front ends, in float32 and in one process."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from hydra.errors import InstantiationException
+from hydra.utils import instantiate
+from torch import Tensor, nn
+
+from preblock.data.clip_module import in_batches
+from preblock.data.examples import Examples
+from preblock.data.features import Extractor, Windows, cached_windows
+from preblock.data.history import heard_spans
+from preblock.errors import PreblockError, one_line
+
+BATCH_CLIPS = 16  # small enough for the activations to stay in the processor's cache
+
+
+def build(spec: Any, **arguments: Any) -> Any:
+    """The object that a config names, given plain types."""
+    try:
+        return instantiate(spec, _convert_="all", **arguments)
+    except InstantiationException as error:
+        if isinstance(error.__cause__, PreblockError | OSError):
+            raise error.__cause__ from None
+        raise PreblockError(one_line(error)) from error
+
+
+@torch.no_grad()
+def run_network(
+    network: nn.Module,
+    windows: Windows,
+    rows: np.ndarray,
+    forward: Callable[[Tensor], Tensor] | None = None,
+) -> np.ndarray:
+    """The network's outputs for these rows, on the device where it lies."""
+    device, was_training = next(network.parameters()).device, network.training
+    network.eval().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    outputs = [
+        (forward or network)(torch.from_numpy(windows[batch]).to(device).float()).cpu()
+        for batch in in_batches(rows, BATCH_CLIPS)
+    ]
+    network.train(was_training)
+    if not (joined := torch.cat(outputs)).isfinite().all():
+        raise PreblockError("training diverged: the model gives NaN; lower optimizer.lr")
+    return joined.numpy()
+
+
+def extractor(front_end_spec: dict[str, Any], device: torch.device) -> Extractor:
+    front_end = build(front_end_spec)
+    if next(front_end.parameters(), None) is None:
+        device = torch.device("cpu")  # only an encoder is worth moving
+    front_end.to(device)
+
+    @torch.no_grad()
+    def extract(samples: np.ndarray) -> np.ndarray:
+        return (
+            front_end(torch.from_numpy(samples).to(device)).to(front_end.cache_dtype).cpu().numpy()
+        )
+
+    return extract
+
+
+def model_windows(examples: Examples, model: dict[str, Any], device: torch.device) -> Windows:
+    """What a model of this config hears for each clip."""
+    heard = heard_spans(examples.clips, model["clips"], examples.pairing, examples.corpus.root)
+    return cached_windows(heard, model["front_end"], lambda: extractor(model["front_end"], device))

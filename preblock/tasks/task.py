@@ -1,0 +1,26 @@
+"""What every task, Lightning or scikit-learn, is given and must offer."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+from torch import nn
+
+from preblock.data.features import Windows
+
+
+@dataclass(frozen=True)
+class FoldData:
+    """One fold's rows. Their index is the row number in `windows` and in the clips table."""
+
+    windows: Windows
+    train: pd.DataFrame
+    val: pd.DataFrame  # empty in the last fit on all folds
+    baseline: nn.Module | None = None  # trained on the same fold, for a task that needs it
+
+
+class Task:
+    shared_settings: tuple[str, ...] = ()  # top-level config groups that it is built with
+    needs_baseline = False
+    needs_target_audio = False
+    target = "preblock"  # the label that the preblock head learns
+    network: nn.Module

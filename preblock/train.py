@@ -1,0 +1,91 @@
+"""`python -m preblock.train`: the Hydra entry point for every experiment."""
+
+import logging
+import os
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, cast
+
+import hydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.errors import HydraException
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
+
+from preblock.console import say_error
+from preblock.errors import PreblockError
+from preblock.files import digest, write_text
+
+RUN_ID_FILE = "run_id"  # in each sweep job's folder
+INTERRUPTED = 130
+
+
+@hydra.main(config_path="pkg://preblock.conf", config_name="train", version_base="1.3")
+def train(composed: DictConfig) -> None:
+    job = HydraConfig.get()
+    if job.mode != RunMode.MULTIRUN:
+        with _errors_as_one_line():
+            _run(composed)
+        return
+    folder = Path(job.sweep.dir).absolute()
+    try:
+        run_id = _run(composed, sweep=(digest(str(folder)), f"sweep {folder.name[:15]}"))
+    except Exception as error:
+        # Hydra goes on to the other jobs, and reports only the first failure at the end.
+        say_error(PreblockError(f"job {job.job.num} failed: {error}"))
+        raise
+    if run_id:
+        write_text(Path(job.runtime.output_dir) / RUN_ID_FILE, run_id)
+
+
+def main() -> None:
+    os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors arrive here, to be shortened
+    sys.argv[1:] = map(_quote_path, sys.argv[1:])
+    with _errors_as_one_line():
+        train()
+
+
+def _run(composed: DictConfig, sweep: tuple[str, str] | None = None) -> str | None:
+    try:
+        config = cast(Any, OmegaConf.to_container(composed, resolve=True, throw_on_missing=True))
+    except MissingMandatoryValue as error:
+        raise PreblockError(f"{error.full_key} is not set; add {error.full_key}=...") from error
+    from preblock.training.experiment import run_experiment  # slow, and --help needs none of it
+
+    _quieten_lightning()
+    run = run_experiment(config, sweep)
+    return run.id if run else None
+
+
+@contextmanager
+def _errors_as_one_line() -> Iterator[None]:
+    try:
+        yield
+    except (PreblockError, HydraException, OmegaConfBaseException, OSError) as error:
+        say_error(PreblockError(str(error).split("Config search path")[0]))
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+
+
+def _quote_path(override: str) -> str:
+    """Hydra's grammar rejects accents and brackets in a bare value, and folders have both."""
+    found = re.fullmatch(r"(corpus\.root=)([^'\"].*)", override)
+    if found and Path(found[2]).expanduser().exists():
+        return found[1] + "'" + re.sub(r"(\\*)('|$)", r"\1\1\\\2", found[2])[:-1] + "'"
+    return override
+
+
+def _quieten_lightning() -> None:
+    for name in ("lightning.pytorch", "lightning.fabric"):
+        logging.getLogger(name).setLevel(logging.WARNING)
+    warnings.filterwarnings("ignore", module="lightning")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,112 @@
+"""Run one experiment from start to end."""
+
+from collections.abc import Callable
+
+from preblock import artifacts
+from preblock.console import say
+from preblock.corpora.audit import count_audio
+from preblock.data.examples import Examples, prepare
+from preblock.errors import PreblockError
+from preblock.labels import HEADS, UPCOMING
+from preblock.tasks.fitting import launched_rank
+from preblock.tasks.hardware import best_device
+from preblock.tasks.inference import build, model_windows
+from preblock.tracking import FINISHED, Run, Store
+from preblock.training import lifecycle, settings
+from preblock.training.folds import FoldTrainer, starting_point
+from preblock.training.record import record
+from preblock.training.settings import Config
+
+
+def run_experiment(config: Config, sweep: tuple[str, str] | None = None) -> Run | None:
+    """Train and evaluate. `sweep` is an id and a name. A rank other than 0 returns no run."""
+    if not isinstance(config["resume"], bool):
+        config = _config_to_resume(str(config["resume"]))
+    settings.check(config)
+    examples = load_examples(config)
+    examples.require_both_classes([*HEADS, _target(config)])
+    if config["corpus"].get("root"):
+        config = config | {"corpus": config["corpus"] | {"root": str(examples.corpus.root)}}
+    store = Store(create=True)
+    if config["init_from"]:
+        source = store.find(str(config["init_from"]))
+        config = config | {"init_from": source.id}
+        for fold in examples.folds:
+            starting_point(source, config, examples, fold)
+    if launched_rank():
+        _follow(store, config, examples)
+        return None
+    return _lead(store, config, examples, store.sweep_tags(*sweep) if sweep else {})
+
+
+def load_examples(config: Config) -> Examples:
+    split = build({key: value for key, value in config["split"].items() if key != "name"})
+    examples = prepare(build(config["corpus"]), config["pairing"], split, config["shuffle_labels"])
+    counts = count_audio(examples.clips)
+    lacking = "".join(
+        f", {counts[name]:,} {name}" for name in counts if name != "ok" and counts[name]
+    )
+    say(f"{examples.corpus.name}: {counts['ok']:,} clips with audio{lacking}")
+    return examples
+
+
+def _lead(store: Store, config: Config, examples: Examples, sweep: dict[str, str]) -> Run:
+    key = settings.key(config, examples.fingerprint)
+    with store.claim(key):
+        if twin := lifecycle.finished_twin(store, key, config, sweep):
+            say(f"Reusing {twin.name} ({twin.id})")
+            return twin
+        baseline = _baseline(store, config, examples, sweep)
+        tags = sweep | {"baseline_run": baseline and baseline.id}
+        with lifecycle.tracked(store, key, config, examples, tags) as run:
+            trainer = _trainer(store, config, examples, baseline, run.log_metrics)
+            table, checkpoints = trainer.run()
+            record(run, trainer, table, checkpoints, store.work_folder(key) / run.id)
+    return run
+
+
+def _follow(store: Store, config: Config, examples: Examples) -> None:
+    """Under torchrun or Slurm, the other ranks join each fit and leave the rest to rank 0."""
+    trainer = _trainer(store, config, examples, _baseline(store, config, examples, {}), print)
+    for fold in examples.folds:
+        trainer.fit(fold)
+    if len(examples.folds) > 1:
+        trainer.fit_on_all()
+
+
+def _trainer(
+    store: Store, config: Config, examples: Examples, baseline: Run | None, log: Callable[..., None]
+) -> FoldTrainer:
+    windows = model_windows(
+        examples, config["model"], best_device(config["trainer"]["accelerator"])
+    )
+    work = store.work_folder(settings.key(config, examples.fingerprint))
+    init_from = store.find(config["init_from"]) if config["init_from"] and not baseline else None
+    return FoldTrainer(config, examples, windows, work, log, baseline, init_from)
+
+
+def _baseline(
+    store: Store, config: Config, examples: Examples, sweep: dict[str, str]
+) -> Run | None:
+    if not settings.task_class(config).needs_baseline:
+        return None
+    baseline = settings.baseline_of(config)
+    if launched_rank() is None:
+        return _lead(store, baseline, examples, sweep)
+    if found := store.search(FINISHED, key=settings.key(baseline, examples.fingerprint)):
+        return found[0]
+    raise PreblockError("with several launched ranks, train experiment=baseline first")
+
+
+def _target(config: Config) -> str:
+    target, known = config["task"].get("target", "preblock"), ("preblock", *UPCOMING)
+    if target not in known:
+        raise PreblockError(f"task.target is {target}; choose one of {', '.join(known)}")
+    return target
+
+
+def _config_to_resume(reference: str) -> Config:
+    run = Store().find(reference, finished=False)
+    if run.status == FINISHED:
+        raise PreblockError(f"run {run.name} has finished; use init_from to train it further")
+    return artifacts.config(run) | {"resume": True}

@@ -1,0 +1,88 @@
+"""Start, reuse, resume and end a tracked run."""
+
+import shutil
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import Any
+
+import yaml
+
+from preblock import artifacts, tracking
+from preblock.console import say
+from preblock.data.examples import Examples
+from preblock.errors import one_line
+from preblock.files import digest, write_json, write_text
+from preblock.tracking import Run, Store
+from preblock.training import settings
+from preblock.training.settings import Config
+
+SPLIT_FORMAT_VERSION = 1
+
+
+def finished_twin(store: Store, key: str, config: Config, sweep: dict[str, str]) -> Run | None:
+    """A finished run with this key, if the user reuses runs or this sweep has just made it."""
+    for run in store.search(tracking.FINISHED, key=key):
+        if config["reuse"] or (sweep and run.tags.get("sweep") == sweep["sweep"]):
+            return run
+    return None
+
+
+@contextmanager
+def tracked(
+    store: Store, key: str, config: Config, examples: Examples, tags: dict[str, Any]
+) -> Iterator[Run]:
+    """A new run, or the unfinished one with this key. The caller holds the key's claim."""
+    work = store.work_folder(key)
+    run = next((run for run in store.search(key=key) if run.status != tracking.FINISHED), None)
+    if run and config["resume"] is not False and (work / run.id).exists():
+        say(f"Resuming {run.name}")
+        run.set_status(tracking.RUNNING)
+        run.set_tag("host", tracking.HOST)
+    else:
+        shutil.rmtree(work, ignore_errors=True)
+        run = _start(store, key, config, examples, tags)
+    previous_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield run
+    except BaseException as error:
+        # Lightning turns both Ctrl-C and SIGTERM into SystemExit.
+        if isinstance(error, KeyboardInterrupt | SystemExit):
+            run.set_status(tracking.KILLED)
+            say(f"Stopped. Run the same command again to resume {run.name}.")
+            raise KeyboardInterrupt from error
+        run.set_tag("error", one_line(error)[:1000])
+        run.set_status(tracking.FAILED)
+        raise
+    finally:
+        signal.signal(signal.SIGTERM, previous_handler)
+    run.set_status(tracking.FINISHED)
+    shutil.rmtree(work)
+
+
+def _start(store: Store, key: str, config: Config, examples: Examples, tags: dict[str, Any]) -> Run:
+    corpus, work = examples.corpus, store.work_folder(key)
+    folds = [asdict(fold) for fold in examples.folds]
+    tags = tags | {
+        "experiment": config["name"],
+        "corpus": corpus.name,
+        "pairing": config["pairing"],
+        "split": config["split"]["name"],
+        "seed": config["seed"],
+        "simulated": corpus.simulated,
+        "code_version": settings.code_version(),
+        "data_fingerprint": examples.fingerprint,
+        "split_fingerprint": digest(folds),
+        "key": key,
+        "work": work,
+    }
+    run = store.start(settings.run_name(config, corpus.name), tags, settings.flatten(config))
+    say(f"Training {run.name}")
+    files = work / run.id
+    write_text(
+        files / artifacts.CONFIG, yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
+    )
+    write_json(files / artifacts.SPLIT, {"format_version": SPLIT_FORMAT_VERSION, "folds": folds})
+    run.log_folder(files)
+    return run
