@@ -29,6 +29,10 @@ class Estimate:
         low, high = np.percentile(draws, [2.5, 97.5])
         return float(low), float(high)
 
+    @property
+    def has_interval(self) -> bool:
+        return not np.isnan(self.interval[0])
+
     def above(self, level: float) -> bool:
         return self.interval[0] > level
 

@@ -74,11 +74,10 @@ def within_episode_nulls(clips: pd.DataFrame, pairs: pd.DataFrame) -> dict[str, 
     clips = clips[clips["episode"].isin(pairs["episode"])]
     timeline, rng = Timeline(clips, pairs), np.random.default_rng(resampling.SEED)
     source, target = (clips.index.get_indexer(pairs[column]) for column in ("row", "target"))
-    event, home = clips["event"].to_numpy(), np.argsort(timeline.episode, kind="stable")
+    event = clips["event"].to_numpy()
     nulls: dict[str, list[float]] = {name: [] for name in NAMES}
     for _ in range(PERMUTATIONS):
-        permuted = np.empty_like(event)
-        permuted[home] = event[np.argsort(timeline.episode + rng.random(len(event)))]
+        permuted = resampling.permute_within(event, timeline.episode, rng)
         rates = timeline.scores(permuted, pairs["prior_rate"].to_numpy())
         for name, score in (rates | {"input_label": permuted[source]}).items():
             wins, comparisons = auc.wins_within(permuted[target] == 1, score, timeline.pair_episode)

@@ -57,6 +57,11 @@ def pooled_auc(rows: pd.DataFrame, label: str, score: str) -> Estimate:
     return auc.pooled(rows[label], rows[score], rows["group"])
 
 
+def by_clip_auc(rows: pd.DataFrame, label: str, score: str) -> Estimate:
+    """The paper's interval. It treats clips as independent, so it is too narrow."""
+    return auc.pooled(rows[label], rows[score])
+
+
 def within_episode_auc(rows: pd.DataFrame, label: str, score: str) -> Estimate:
     return auc.within(rows[label], rows[score], rows["episode"], rows["group"])
 

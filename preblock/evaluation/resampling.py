@@ -45,10 +45,17 @@ def codes(names: ArrayLike) -> np.ndarray:
     return pd.factorize(pd.Series(names), sort=True)[0]
 
 
+def permute_within(values: np.ndarray, group: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    permuted = np.empty_like(values)
+    permuted[np.argsort(group, kind="stable")] = values[np.argsort(group + rng.random(len(group)))]
+    return permuted
+
+
 def average(values: pd.Series, groups: pd.Series) -> Estimate:
-    """The mean of the values, such as a catch rate or a Brier score."""
-    if values.empty:
-        return Estimate()
-    group = codes(groups)
-    draws = totals(np.bincount(group, values)) / totals(np.bincount(group))
-    return Estimate(float(values.mean()), len(values), groups=group.max() + 1, draws=draws)
+    """The mean of the values that are not missing, such as a catch rate or a Brier score."""
+    group, known = codes(groups), values.notna()
+    with np.errstate(invalid="ignore"):  # a resample may hold none of them
+        draws = totals(np.bincount(group, values.fillna(0))) / totals(np.bincount(group, known))
+    return Estimate(
+        float(values.mean()), int(known.sum()), groups=groups[known].nunique(), draws=draws
+    )

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from preblock.evaluation import auc, calibration, label_baselines
+from preblock.evaluation import calibration, label_baselines
 from preblock.evaluation.estimate import UNDEFINED, Estimate
 from preblock.evaluation.predictions import (
     Predictions,
+    by_clip_auc,
     pooled_auc,
     within_episode_auc,
     within_speaker_auc,
@@ -34,7 +35,7 @@ def lines(predictions: Predictions) -> list[Line]:
     """Intervals resample episodes; the paper's, which resample clips, are in the notes."""
     test, pairs, found = predictions.test, predictions.pairs, []
     for head in HEADS:
-        by_clip = auc.pooled(test[head], test[f"{head}_score"])
+        by_clip = by_clip_auc(test, head, f"{head}_score")
         found += [
             Line(f"{head}_auc", head, pooled_auc(test, head, f"{head}_score")),
             Line(f"{head}_auc_by_clip", "  resampling clips", by_clip),

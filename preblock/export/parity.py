@@ -43,7 +43,7 @@ class Parity:
                 if not difference <= tolerance:
                     raise PreblockError(
                         f"{file.path.name} differs from PyTorch by {difference:.1e} on {kind} "
-                        f"inputs in {name}, over the tolerance of {tolerance:.0e}; nothing was written"
+                        f"inputs in {name}, over {tolerance:.0e}; nothing was written"
                     )
         return {
             "status": "passed" if runners else NOT_RUN,

@@ -1,5 +1,6 @@
 """Frozen encoders from the Hugging Face hub."""
 
+import logging
 from typing import Any
 
 import torch
@@ -11,6 +12,7 @@ from preblock.errors import PreblockError, one_line
 
 def from_hub(hub_id: str) -> Any:
     """A hub id or a local folder."""
+    logging.getLogger("torch.utils._pytree").setLevel(logging.ERROR)  # notes on others' imports
     import transformers
 
     transformers.logging.set_verbosity_error()

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from preblock import artifacts
+from preblock.config import Config, run_key
 from preblock.console import say
 from preblock.corpora.audit import count_audio
 from preblock.data.examples import Examples, prepare
@@ -15,7 +16,6 @@ from preblock.tracking import FINISHED, Run, Store
 from preblock.training import lifecycle, settings
 from preblock.training.folds import FoldTrainer, starting_point
 from preblock.training.record import record
-from preblock.training.settings import Config
 
 
 def run_experiment(config: Config, sweep: tuple[str, str] | None = None) -> Run | None:
@@ -51,7 +51,7 @@ def load_examples(config: Config) -> Examples:
 
 
 def _lead(store: Store, config: Config, examples: Examples, sweep: dict[str, str]) -> Run:
-    key = settings.key(config, examples.fingerprint)
+    key = run_key(config, examples.fingerprint)
     with store.claim(key):
         if twin := lifecycle.finished_twin(store, key, config, sweep):
             say(f"Reusing {twin.name} ({twin.id})")
@@ -80,7 +80,7 @@ def _trainer(
     windows = model_windows(
         examples, config["model"], best_device(config["trainer"]["accelerator"])
     )
-    work = store.work_folder(settings.key(config, examples.fingerprint))
+    work = store.work_folder(run_key(config, examples.fingerprint))
     init_from = store.find(config["init_from"]) if config["init_from"] and not baseline else None
     return FoldTrainer(config, examples, windows, work, log, baseline, init_from)
 
@@ -93,7 +93,7 @@ def _baseline(
     baseline = settings.baseline_of(config)
     if launched_rank() is None:
         return _lead(store, baseline, examples, sweep)
-    if found := store.search(FINISHED, key=settings.key(baseline, examples.fingerprint)):
+    if found := store.search(FINISHED, key=run_key(baseline, examples.fingerprint)):
         return found[0]
     raise PreblockError("with several launched ranks, train experiment=baseline first")
 

@@ -11,6 +11,7 @@ import torch
 from torch import nn
 
 from preblock import artifacts
+from preblock.config import Config
 from preblock.console import say
 from preblock.data.examples import Examples
 from preblock.data.features import Windows
@@ -25,7 +26,7 @@ from preblock.tasks.probe import ProbeTask
 from preblock.tasks.task import FoldData
 from preblock.tracking import Run
 from preblock.training.scoring import score_fold
-from preblock.training.settings import Config, build_task
+from preblock.training.settings import build_task
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ from typing import Any
 import yaml
 
 from preblock import artifacts, tracking
+from preblock.config import Config, flatten
 from preblock.console import say
 from preblock.data.examples import Examples
 from preblock.errors import one_line
 from preblock.files import digest, write_json, write_text
 from preblock.tracking import Run, Store
 from preblock.training import settings
-from preblock.training.settings import Config
 
 SPLIT_FORMAT_VERSION = 1
 
@@ -77,7 +77,7 @@ def _start(store: Store, key: str, config: Config, examples: Examples, tags: dic
         "key": key,
         "work": work,
     }
-    run = store.start(settings.run_name(config, corpus.name), tags, settings.flatten(config))
+    run = store.start(settings.run_name(config, corpus.name), tags, flatten(config))
     say(f"Training {run.name}")
     files = work / run.id
     write_text(

@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from preblock import artifacts, shipping
+from preblock.config import Config
 from preblock.console import print_table, say
 from preblock.data.examples import Examples
 from preblock.data.features import Windows
@@ -15,7 +16,7 @@ from preblock.files import write_json
 from preblock.tasks.checkpoint import Checkpoint
 from preblock.tracking import Run
 from preblock.training.folds import FoldTrainer
-from preblock.training.settings import Config, task_class
+from preblock.training.settings import task_class
 
 
 def record(

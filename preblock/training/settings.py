@@ -1,4 +1,4 @@
-"""What a composed config means: its checks, its identity and its baseline."""
+"""What a composed config means: its checks, its task and its baseline."""
 
 import shutil
 import subprocess
@@ -12,14 +12,10 @@ from hydra.utils import get_class
 from omegaconf import OmegaConf
 from torch import nn
 
+from preblock.config import Config, flatten
 from preblock.errors import PreblockError
-from preblock.files import digest
 from preblock.tasks.inference import build
 from preblock.tasks.task import Task
-
-Config = dict[str, Any]
-
-CONTROLS = ("resume", "reuse")  # how to run, not what
 
 
 def check(config: Config) -> None:
@@ -47,16 +43,6 @@ def default_config() -> Config:
         )
 
 
-def recipe(config: Config) -> Config:
-    """The settings that tell one way of training from another on the same data and split."""
-    return {key: config[key] for key in config if key not in (*CONTROLS, "corpus", "split", "seed")}
-
-
-def key(config: Config, data_fingerprint: str) -> str:
-    """Equal for runs that would give the same result, wherever their corpus lies."""
-    return digest([recipe(config), config["split"], config["seed"], data_fingerprint])
-
-
 def baseline_of(config: Config) -> Config:
     """The same data, split, seed and training settings, with the baseline's model and task."""
 
@@ -73,17 +59,6 @@ def baseline_of(config: Config) -> Config:
 def run_name(config: Config, corpus_name: str) -> str:
     parts = [config["name"], corpus_name, config["pairing"], config["split"]["name"]]
     return "-".join([*parts, f"seed{config['seed']}"])
-
-
-def flatten(config: Config, prefix: str = "") -> Config:
-    flat = {}
-    for name, value in config.items():
-        flat |= (
-            flatten(value, f"{prefix}{name}.")
-            if isinstance(value, dict)
-            else {prefix + name: value}
-        )
-    return flat
 
 
 def code_version() -> str:

@@ -1,0 +1,92 @@
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import numpy as np
+import pytest
+from helpers import HEADER, RATE, cli, encode, error_line
+
+from preblock import audio
+from preblock.corpora.download import download
+
+SPEECH = np.random.default_rng(0).normal(0, 0.1, 8 * RATE).astype("f")
+EPISODES = ["good", "dead", "stalled", "short", "page", "flaky"]
+
+
+@pytest.fixture
+def host(tmp_path):
+    """A podcast host on loopback, with one episode for each way of going wrong."""
+    whole = encode(tmp_path / "whole.wav", SPEECH).read_bytes()
+    files = {"good": whole, "flaky": whole, "page": b"<html>Moved</html>"}
+    files["short"] = encode(tmp_path / "short.wav", SPEECH[: 4 * RATE]).read_bytes()
+    requests = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            name, asked = self.path[1:], self.headers.get("Range")
+            requests.append((name, asked))
+            if name == "stalled":
+                return time.sleep(2)
+            if name not in files:
+                return self.send_error(404)
+            body = files[name][int(asked[6:-1]) if asked else 0 :]
+            self.send_response(206 if asked else 200)
+            self.send_header("Content-Length", len(body))
+            self.send_header("ETag", '"1"')
+            self.end_headers()
+            self.wfile.write(
+                body[: len(body) // 2 + 9999] if name == "flaky" and not asked else body
+            )
+
+        def log_message(self, *arguments):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        url = f"http://127.0.0.1:{server.server_port}"
+        labels = [
+            f"Talk, {episode}, {clip}, {start}, {start + 48000}, 0, 0, 0, 0, 0"
+            for episode in range(len(EPISODES))
+            for clip, start in enumerate([100, 64000])
+        ]
+        files["SEP-28k_labels.csv"] = "\n".join([HEADER, *labels]).encode()
+        links = [f"Café, t, {url}/{name}, Talk, {number}" for number, name in enumerate(EPISODES)]
+        files["SEP-28k_episodes.csv"] = "\n".join(links).encode()
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield url, requests
+        server.shutdown()
+
+
+def test_it_gets_what_it_can_and_resumes(tmp_path, host):
+    (url, requests), root = host, tmp_path / "corpus"
+    count, failures = download("sep28k", root, url, timeout_s=0.5)
+    assert count == 6
+    assert failures == {
+        "Talk/1": "HTTP 404 Not Found",
+        "Talk/2": "the host stalled for 0.5 s",
+        "Talk/3": "the audio ends before 1 of its 2 clips",
+        "Talk/4": "the link gives no audio, or a broken file",
+        "Talk/5": "the transfer broke off",
+    }
+    assert sorted(path.stem for path in root.glob("clips/**/*.wav")) == [
+        "Talk_0_0",
+        "Talk_0_1",
+        "Talk_3_0",
+    ]
+    assert (root / "wavs/Talk/0.wav").exists()
+
+    requests.clear()
+    assert "Talk/5" not in download("sep28k", root, url, timeout_s=0.5)[1]
+    assert "good" not in dict(requests)
+    assert int(dict(requests)["flaky"][6:-1]) > 0
+    for name in ("0/Talk_0_1.wav", "5/Talk_5_1.wav"):
+        np.testing.assert_allclose(
+            audio.load(root / "clips/Talk" / name), SPEECH[64000:112000], atol=1e-4
+        )
+
+
+def test_the_command_ends_with_what_it_could_not_get(tmp_path, host):
+    url, _ = host
+    result = cli("download", "sep28k", "corpus", "--labels-url", url, "--timeout-s", "0.5")
+    assert "1 of 6 episodes" in result.stdout
+    assert "Talk/1" in result.stdout.split("Could not get")[1]
+    assert "404" in error_line(cli("download", "sep28k", "other", "--labels-url", f"{url}/wrong"))

@@ -1,0 +1,113 @@
+import json
+import shutil
+import sys
+
+import numpy as np
+import onnx
+import pytest
+from helpers import cli, train
+
+import preblock
+from preblock import PreblockError, artifacts, audio, shipping
+from preblock.export import to_tflite
+from preblock.models.portable_mel import PortableLogMel
+from preblock.runtime.description import Description
+from preblock.runtime.session import open_session
+from preblock.tracking import Store
+
+
+@pytest.fixture
+def test_row(baseline, simulated):
+    row = artifacts.predictions(baseline).test.iloc[3]
+    return row, audio.load(simulated.clips.set_index("clip").loc[row["clip"], "file"])
+
+
+def test_every_format_is_written_checked_and_described(baseline, tmp_path, test_row):
+    import coremltools
+
+    result = cli("export", baseline.id, "--out", out := tmp_path / "out")
+    assert result.returncode == 0, result.stderr
+    files = json.loads((out / "parity.json").read_text())["files"]
+    assert {path.name for path in out.iterdir()} == {*files, "parity.json"}
+    assert files["model.onnx"]["inputs"]["speech"] == 50
+    assert files["model.mlpackage"]["status"] == (
+        "passed" if sys.platform == "darwin" else "not run"
+    )
+    assert "export/samples/model.mlpackage" in Store().find(baseline.id).listing("export/samples")
+
+    assert [each.version for each in onnx.load(out / "model.onnx").opset_import] == [18]
+    assert b"site-packages" not in (out / "model.onnx").read_bytes()
+    model, (row, samples) = preblock.load(out), test_row
+    wanted = {"event": row.event_score, "preblock": row.preblock_score}
+    assert model.score(samples) == pytest.approx(wanted, abs=5e-3)
+    assert model.description.source_run["id"] == baseline.id
+    assert model.description.training_data["simulated"]
+
+    spec = coremltools.utils.load_spec(str(out / "model.mlpackage"))
+    assert (spec.WhichOneof("Type"), spec.specificationVersion) == ("mlProgram", 8)
+    assert (
+        Description.from_json(spec.description.metadata.userDefined["preblock"])
+        == model.description
+    )
+    (block,) = spec.mlProgram.functions["main"].block_specializations.values()
+    types = {(each.type, each.outputs[0].type.tensorType.dataType) for each in block.operations}
+    kinds = coremltools.proto.MIL_pb2
+    assert {("conv", kinds.FLOAT16), ("log", kinds.FLOAT32)} <= types
+    if to_tflite.installed():
+        for name in ("model.tflite", "model_float16.tflite"):
+            assert to_tflite.read_description(out / name) == model.description
+        assert files["model_float16.tflite"]["size_bytes"] < files["model.tflite"]["size_bytes"]
+
+
+def test_the_spectrogram_form_gives_logits_too(baseline, tmp_path, test_row):
+    import torch
+
+    from preblock.models.log_mel import LogMel
+
+    shipping.export_run(baseline, tmp_path / "mel", ["onnx"], "mel", False)
+    row, samples = test_row
+    mel = LogMel()(torch.from_numpy(samples))[None, None].contiguous().numpy()
+    (logit,) = open_session(tmp_path / "mel/model.onnx").run(["event_logit"], {"mel": mel})
+    assert logit[0] == pytest.approx(row.event_logit, abs=5e-3)
+    with pytest.raises(PreblockError, match="takes spectrograms"):
+        preblock.load(tmp_path / "mel")
+    with pytest.raises(PreblockError, match="holds the mel export"):
+        shipping.export_run(baseline, tmp_path / "mel", ["onnx"], "samples", False)
+
+
+def test_an_export_over_tolerance_leaves_no_file(baseline, tmp_path, monkeypatch):
+    right = PortableLogMel.forward
+    monkeypatch.setattr(PortableLogMel, "forward", lambda self, samples: right(self, samples) + 0.1)
+    with pytest.raises(PreblockError, match="differs from PyTorch"):
+        shipping.export_run(baseline, tmp_path / "out", ["onnx"], "samples", False)
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_logged_model_opens_with_pyfunc(baseline, test_row, monkeypatch):
+    import mlflow
+
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", baseline.uri)
+    model, (row, samples) = mlflow.pyfunc.load_model(f"runs:/{baseline.id}/model"), test_row
+    assert model.metadata.signature.inputs.inputs[0].shape == (-1, 48_000)
+    found = model.predict({"samples": np.stack([samples, 0 * samples, samples])})["event"]
+    assert found == pytest.approx([row.event_score, 0, row.event_score], abs=5e-3)
+
+
+def test_what_was_learned_from_fluencybank_is_not_exported_unasked(simulated, tmp_path):
+    root = tmp_path / "bank"
+    labels = (
+        (simulated.root / "SEP-28k_labels.csv").read_text().replace("SimulatedA", "FluencyBank")
+    )
+    shutil.copytree(simulated.root / "wavs", root)
+    (root / "SimulatedA").rename(root / "FluencyBank")
+    (root / "fluencybank_labels.csv").write_text(labels)
+    source = train("corpus=fluencybank", f"corpus.root={root}")
+    heir = train(f"init_from={source.id}", "corpus.seed=9")
+    for run in (source, heir):
+        assert run.tags["restricted"] == "True"
+        assert "model" not in run.listing()
+        with pytest.raises(PreblockError, match="--private-use"):
+            shipping.export_run(run, tmp_path / "out", ["onnx"], "samples", False)
+    shipping.export_run(heir, tmp_path / "out", ["onnx"], "samples", True)
+    for reference in (tmp_path / "out", heir.id):
+        assert preblock.load(reference).description.training_data["private_use_only"]

@@ -1,0 +1,152 @@
+"""What several test files need."""
+
+import socket
+import subprocess
+import sys
+import time
+from contextlib import chdir as inside
+from contextlib import contextmanager
+
+import av
+import numpy as np
+import pandas as pd
+import requests
+
+__all__ = ["inside"]
+
+RATE = 16_000
+SMALL_CORPUS = {"episodes": 24, "clips_per_episode": 10}
+TINY = "[[4],[8],[8],[16]]"
+HEADER = "Show,EpId,ClipId,Start,Stop,Prolongation,Block,SoundRep,WordRep,Interjection"
+
+
+def small(*overrides):
+    """Overrides for a run of a few seconds."""
+    from preblock.study import merge
+
+    given = " ".join(overrides)
+    ours = ["trainer.max_epochs=2", "batch_size=16"]
+    if "corpus=" not in given:
+        ours += [f"corpus.{name}={value}" for name, value in SMALL_CORPUS.items()]
+    if "_probe" not in given:
+        ours.append(f"model.network{'.encoder' * ('experiment=gru' in given)}.widths={TINY}")
+    return merge(ours, overrides)
+
+
+def compose(*overrides):
+    import hydra
+    from omegaconf import OmegaConf
+
+    names = [each.removeprefix("experiment=") for each in overrides if "experiment=" in each]
+    with hydra.initialize_config_module("preblock.conf", version_base="1.3"):
+        config = hydra.compose("train", [*overrides, f"name={(names or ['baseline'])[0]}"])
+    return OmegaConf.to_container(config, resolve=True)
+
+
+def train(*overrides):
+    """Train in this process, and return the finished run."""
+    from preblock.tracking import Store
+    from preblock.training.experiment import run_experiment
+
+    run = run_experiment(compose(*small(*overrides)))
+    return Store().find(run.id)
+
+
+def python(*arguments, **options):
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
+
+
+def cli(*arguments):
+    return python("-c", "from preblock.cli import main; main()", *arguments)
+
+
+def error_line(result):
+    """The one line of a command that failed cleanly."""
+    assert result.returncode != 0
+    assert "Traceback" not in result.stderr, result.stderr
+    (line,) = [line for line in result.stderr.splitlines() if line.startswith("error: ")]
+    return line
+
+
+def tone(seconds, hz=440.0, level=0.3, rate=RATE):
+    return (level * np.sin(2 * np.pi * hz * np.arange(round(seconds * rate)) / rate)).astype("f")
+
+
+def encode(path, channels, rate=RATE, codec="pcm_s16le"):
+    channels = np.atleast_2d(channels).astype("f")
+    layout = {1: "mono", 2: "stereo", 6: "5.1"}[len(channels)]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream(codec, rate=rate, layout=layout)
+        frame = av.AudioFrame.from_ndarray(channels, format="fltp", layout=layout)
+        frame.sample_rate = rate
+        container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
+    return path
+
+
+def clips_of(rows):
+    """A clips table from (episode, start in seconds, event), numbered in the order given."""
+    from preblock.corpora.corpus import clips_table
+
+    table = pd.DataFrame(rows, columns=["episode", "start", "event"])
+    table["episode"] = table["episode"].astype(str)
+    table["start"] = (table["start"] * RATE).round()
+    return clips_table(
+        table.assign(
+            clip=table.index.astype(str),
+            show="show",
+            stop=table["start"] + 3 * RATE,
+            number=table.groupby("episode").cumcount(),
+        )
+    )
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, seconds=180):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.1)
+
+
+@contextmanager
+def server(command, port):
+    """A server of our own on loopback, from when it answers until the block ends."""
+    url = f"http://127.0.0.1:{port}"
+
+    def answers():
+        assert process.poll() is None, "the server ended"
+        try:
+            return requests.get(url, timeout=5).ok
+        except requests.RequestException:
+            return False
+
+    with subprocess.Popen([sys.executable, *command]) as process:
+        try:
+            wait_until(answers)
+            yield url
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def browser_page(*flags):
+    import shutil
+
+    import pytest
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on the PATH")
+    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=[offline, *flags])
+        yield browser.new_page(viewport={"width": 1400, "height": 900})
+        browser.close()

@@ -1,0 +1,126 @@
+"""The analysis on predictions whose truth is planted."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import browser_page, clips_of
+
+from preblock import PreblockError
+from preblock.data import pairing
+from preblock.evaluation import label_baselines
+from preblock.evaluation.added_value import added_value
+from preblock.evaluation.predictions import Predictions, calibrated, fit_calibration
+from preblock.labels import TYPES
+from preblock.report import comparisons, operating, study_page
+from preblock.report.cohort import RunRecord, cohorts
+
+
+def record(name="baseline", seed=0, precursor=0.0, speakers=1, episodes=80, show="show", **tags):
+    """A run whose score hears the speaker's rate, noise and `precursor` times the next label."""
+    rng = np.random.default_rng(speakers)
+    speaker = np.repeat(np.arange(episodes * speakers), 60 // speakers)
+    rate = rng.uniform(0.05, 0.8, episodes * speakers)[speaker]
+    clips = clips_of(
+        [(f"{i // 60:03}", 3 * (i % 60), rng.random() < p) for i, p in enumerate(rate)]
+    )
+    clips = clips.assign(**dict.fromkeys(TYPES, clips["event"]), group=clips["episode"])
+    clips["show"] = np.where(clips.index % 120 < 60, show, "other")
+    if speakers > 1:
+        clips["speaker"] = speaker.astype(str)
+    table = pairing.pair(clips, "forward").join(
+        label_baselines.scores(*[pairing.pair(clips, "forward")] * 2, 0.4)
+    )
+    noise = np.random.default_rng(seed).normal(size=len(table))
+    table = table.assign(
+        row=table.index,
+        fold="holdout",
+        part=np.where(table.index < len(table) // 3, "val", "test"),
+        event_logit=table["event"] + noise,
+        preblock_logit=5 * rate + noise + precursor * table["preblock"].fillna(0),
+    )
+    table = calibrated(table, fit_calibration(table[table["part"] == "val"])[0])
+    shared = {"corpus": "sep28k", "pairing": "forward", "split": "episode", "simulated": "False"}
+    shared |= dict.fromkeys(
+        ["data_fingerprint", "split_fingerprint", "code_version", "checkpoint"], "x"
+    )
+    tags = shared | {"experiment": name, "seed": str(seed)} | tags
+    metrics, settings = {"train/pairs_with_full_history": 99}, {"shuffle_labels": False}
+    return RunRecord(f"{name}{seed}", name, tags, metrics, settings, Predictions(table, clips))
+
+
+def table(analysis, *records):
+    (cohort,) = cohorts(records)
+    return next(analysis(cohort))
+
+
+def test_knowing_the_speaker_is_not_called_a_precursor():
+    found = table(comparisons.precursor, record())
+    assert found.rows[0]["pooled"].above(0.6)
+    assert found.finding.startswith("No precursor is shown")
+    assert not added_value(record().predictions).pooled_gain.above(0)
+
+
+def test_a_planted_precursor_is_found():
+    assert "a precursor would do that" in table(comparisons.precursor, record(precursor=1)).finding
+    assert added_value(record(precursor=1).predictions).pooled_gain.above(0.02)
+
+
+def test_telling_two_speakers_apart_is_not_called_a_precursor():
+    found = table(comparisons.precursor, record(speakers=2))
+    assert found.rows[0]["within episode"].above(0.5)
+    assert "no model's within-speaker interval" in found.finding
+
+
+def test_ablations_get_the_verdict_that_their_interval_supports():
+    found = table(
+        comparisons.ablations,
+        record("better", precursor=1),
+        record(),
+        record("same", precursor=0.001),
+        record("worse", precursor=-1),
+        record("starved", precursor=1, needs="full_history"),
+    )
+    verdicts = ["helped", "did not help", "did worse", "not testable on this data"]
+    assert [row["verdict"] for row in found.rows] == verdicts
+    few = table(comparisons.ablations, record(episodes=6), record("other", seed=1, episodes=6))
+    assert few.rows[0]["verdict"] == "too few rows to tell"
+
+
+def test_seeds_are_averaged_and_a_repeat_counts_once():
+    (row,) = table(comparisons.heads, record(), record(seed=1), record(seed=1)).rows
+    alone = [table(comparisons.heads, record(seed=seed)).rows[0]["AUC"].value for seed in (0, 1)]
+    assert (row["seeds"], row["AUC"].value) == (2, pytest.approx(np.mean(alone)))
+    assert row["deviation"] == pytest.approx(np.std(alone, ddof=1))
+
+
+def test_the_warning_threshold_comes_from_validation():
+    run = record(precursor=50)
+    assert table(operating.catch_rates, run).rows[0]["caught"].value > 0.99
+    run = record(precursor=50)
+    run.predictions.table.loc[lambda rows: rows["part"] == "val", "preblock_score"] += 2
+    assert table(operating.catch_rates, run).rows[0]["caught"].value == 0
+
+
+def test_the_page_stands_alone_keeps_cohorts_apart_and_text_as_text(tmp_path):
+    show = "=1+1 <b>_50%</b> $x"
+    runs = [record(show=show), record(precursor=1, data_fingerprint="other")]
+    study_page.write(runs, out := tmp_path / "a report.html", "Title", "", {})
+    (first, _) = sorted((tmp_path / "a report_files").iterdir())
+    assert pd.read_csv(first / "by_show.csv")["show"][0] == f"'{show}"
+    assert r"\_50\%" in (first / "by_show.tex").read_text()
+    assert (first / "calibration.pdf").read_bytes().startswith(b"%PDF")
+    with browser_page() as page:
+        page.goto(out.as_uri())
+        assert page.locator("h2").count() == 2
+        assert "not pooled" in page.inner_text("body")
+        assert show in page.inner_text("body")
+        widths = page.eval_on_selector_all("img", "images => images.map(each => each.naturalWidth)")
+        assert len(widths) == 6
+        assert min(widths) > 0
+
+
+def test_a_report_does_not_delete_the_users_files(tmp_path):
+    (tmp_path / "report_files").mkdir()
+    (tmp_path / "report_files/notes.txt").write_text("mine")
+    with pytest.raises(PreblockError, match=r"notes\.txt"):
+        study_page.write([record()], tmp_path / "report.html", "", "", {})

@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+from helpers import RATE, encode, tone
+
+from preblock import PreblockError, audio
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "rate"),
+    [
+        ("a.wav", "pcm_u8", 8000),
+        ("a.wav", "pcm_s24le", 96000),
+        ("a.wav", "pcm_f32le", 44100),
+        ("a.flac", "flac", 22050),
+        ("a.mp3", "libmp3lame", 44100),
+        ("a.m4a", "aac", 44100),
+        ("a.mp4", "aac", 48000),
+        ("é: a.opus", "libopus", 48000),
+    ],
+)
+@pytest.mark.parametrize("gains", [[1], [1, 1], [0, 1]])
+def test_any_file_gives_the_same_tone(tmp_path, name, codec, rate, gains):
+    path = encode(tmp_path / name, np.outer(gains, tone(2, rate=rate)), rate, codec)
+    samples = audio.load(path)
+    assert samples.dtype == np.float32
+    assert len(samples) == pytest.approx(2 * RATE, abs=1000)
+    middle = samples[RATE // 2 :][:RATE]
+    assert np.abs(np.fft.rfft(middle)).argmax() == 440
+    assert middle.std() == pytest.approx(0.3 / np.sqrt(2), rel=0.07)
+
+
+def test_six_channels_and_many_blocks(tmp_path):
+    path = encode(tmp_path / "a.wav", np.outer(np.ones(6), tone(25)))
+    np.testing.assert_allclose(audio.load(path), tone(25), atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [("a.wav", "pcm_s16le"), ("a.flac", "flac"), ("a.mp3", "libmp3lame"), ("a.m4a", "aac")],
+)
+def test_a_cut_off_file_is_refused(tmp_path, name, codec):
+    path = encode(
+        tmp_path / name, tone(10) + np.random.default_rng(0).normal(0, 0.05, 10 * RATE), codec=codec
+    )
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2 + 1])
+    with pytest.raises(PreblockError, match="cut off"):
+        audio.load(path)
+
+
+def test_a_wav_written_to_a_pipe_is_whole(tmp_path):
+    audio.write_wav(path := tmp_path / "a.wav", [tone(1.01)])
+    whole = path.read_bytes()
+    path.write_bytes(whole[:4] + b"\xff" * 4 + whole[8:40] + b"\xff" * 4 + whole[44:])
+    np.testing.assert_allclose(audio.load(path), tone(1.01), atol=1e-4)
+
+
+@pytest.mark.parametrize(("content", "why"), [(b"", "empty"), (b"not a sound" * 99, "not audio")])
+def test_bad_files_are_named(tmp_path, content, why):
+    (tmp_path / "a.wav").write_bytes(content)
+    with pytest.raises(PreblockError, match=f"a.wav.*{why}"):
+        audio.load(tmp_path / "a.wav")
+
+
+def test_int16_is_scaled():
+    assert audio.as_samples(np.array([-32768, 16384], np.int16)).tolist() == [-1, 0.5]
+
+
+@pytest.mark.parametrize(
+    "array",
+    [
+        np.array([np.nan]),
+        np.array([np.inf]),
+        np.array([9000.0]),
+        np.array([1], np.int32),
+        np.zeros((9, 2)),
+    ],
+)
+def test_arrays_of_unknown_meaning_are_refused(array):
+    with pytest.raises(PreblockError):
+        audio.as_samples(array)

@@ -1,0 +1,117 @@
+"""Kills, sweeps, several processes and a server: all through the real entry point."""
+
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+import yaml
+from helpers import (
+    browser_page,
+    cli,
+    error_line,
+    free_port,
+    python,
+    server,
+    small,
+    train,
+    wait_until,
+)
+
+import preblock
+from preblock import artifacts
+from preblock.tracking import Store
+
+TRAIN = ("-m", "preblock.train")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
+def test_a_killed_run_is_marked_and_resumes_to_the_same_result(stop):
+    with subprocess.Popen([sys.executable, *TRAIN, *small("trainer.max_epochs=12")]) as process:
+        wait_until(lambda: list(Path("mlruns").glob("work/*/holdout/last.ckpt")))
+        assert Store().trained(None)[0].status == "RUNNING"
+        process.send_signal(stop)
+    assert process.returncode != 0
+    (killed,) = Store().trained(None)
+    assert killed.status == "KILLED"
+    resumed = train("trainer.max_epochs=12") if stop == signal.SIGKILL else train("resume=latest")
+    assert resumed.id == killed.id
+    unbroken = train("trainer.max_epochs=12")
+    assert unbroken.id != killed.id
+    pd.testing.assert_frame_equal(
+        *(artifacts.predictions(run).table for run in (resumed, unbroken))
+    )
+
+
+def test_a_parallel_sweep_on_a_fresh_store_opens_in_the_ui():
+    launcher = ["hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]
+    result = python(*TRAIN, "-m", *small("experiment=fgl,baseline", *launcher))
+    assert result.returncode == 0, result.stderr
+    runs = Store().trained(None)
+    assert sorted((run.tags["experiment"], run.status) for run in runs) == [
+        ("baseline", "FINISHED"),
+        ("fgl", "FINISHED"),
+    ]
+    assert len({run.tags["mlflow.parentRunId"] for run in runs}) == 1
+    port, experiment = free_port(), Store().experiment_id
+    command = ["-c", "from preblock.cli import main; main()", "ui", "--port", str(port)]
+    with server(command, port) as url, browser_page() as page:
+        ids = ",".join(f'"{run.id}"' for run in runs)
+        page.goto(f'{url}/#/compare-runs?runs=[{ids}]&experiments=["{experiment}"]')
+        for text in (*(run.name for run in runs), "test/preblock_auc_within_episode"):
+            page.get_by_text(text, exact=True).first.wait_for(state="attached", timeout=90_000)
+        assert "in use" in error_line(cli("ui", "--port", port))
+
+
+def test_a_study_survives_a_failed_run_and_skips_finished_ones():
+    recipe = {
+        "title": "Rates",
+        "overrides": small(),
+        "sweeps": [{"name": "All", "overrides": ["optimizer.lr=-1,0.01"]}],
+    }
+    Path("rates.yaml").write_text(yaml.safe_dump(recipe))
+    result = cli("study", "rates.yaml")
+    assert result.returncode == 1
+    assert sorted(run.status for run in Store().trained(None)) == ["FAILED", "FINISHED"]
+    assert "Simulated speech" in Path("results/rates/report.html").read_text()
+    assert cli("study", "rates.yaml", "optimizer.lr=0.01").returncode == 0
+    assert len(Store().trained(None)) == 2
+
+
+@pytest.mark.parametrize("launched", [False, True])
+def test_two_processes_log_one_run_with_each_test_row_once(launched):
+    torchrun = [
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node=2",
+        "--master-addr=127.0.0.1",
+        f"--master-port={free_port()}",
+    ]
+    overrides = small("trainer=ddp", "trainer.accelerator=cpu", "batch_size=8")
+    result = python(*(torchrun if launched else []), *TRAIN, *overrides)
+    assert result.returncode == 0, result.stderr
+    (run,) = Store().trained(None)
+    assert run.status == "FINISHED"
+    assert result.stderr.count("epoch  2/2") == 1
+    test = artifacts.predictions(run).test
+    assert test["clip"].is_unique
+    assert len(test) == 10 * test["episode"].nunique()
+
+
+def test_submitit_logs_to_an_mlflow_server(tmp_path, monkeypatch):
+    port = free_port()
+    monkeypatch.setenv("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
+    command = ["-m", "mlflow", "server", "--host=127.0.0.1", f"--port={port}", "--workers=1"]
+    command += [
+        f"--backend-store-uri=sqlite:///{tmp_path}/far.db",
+        f"--artifacts-destination={tmp_path}/far",
+    ]
+    with server(command, port) as url:
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", url)
+        result = python(*TRAIN, "-m", *small("hydra/launcher=submitit_local"))
+        assert result.returncode == 0, result.stderr
+        assert len(list(tmp_path.glob("far/**/predictions.parquet"))) == 1
+        assert 0 < preblock.load("latest").score([0.1, -0.1] * 9000)["event"] < 1
+    assert not Path("mlruns/mlflow.db").exists()
