@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 __all__ = ["PreblockError", "load"]
 
 
-def load(model: str | PathLike[str]) -> "Model":
-    """Open an exported ONNX file, the folder that holds one, or a run (id, name or "latest")."""
+def load(model: str | PathLike[str] = "stream") -> "Model":
+    """Open "stream", "accurate", an exported ONNX file or its folder, or a run."""
     from preblock.loading import load_model  # so that importing the package costs nothing
 
     return load_model(model)

@@ -1,5 +1,6 @@
 """Any file or array as 16 kHz mono float32. The only place that decodes."""
 
+import io
 import wave
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
@@ -90,6 +91,18 @@ def write_wav(path: Path, pieces: Iterable[Samples]) -> None:
         for piece in pieces:
             levels = np.rint(piece * INT16_FULL_SCALE).clip(-INT16_FULL_SCALE, INT16_FULL_SCALE - 1)
             wav.writeframes(levels.astype("<i2").tobytes())
+
+
+def through_opus(samples: Samples, bits_per_s: int) -> Samples:
+    """What is left of the samples after Opus at this bit rate."""
+    frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples)[None], "flt", "mono")
+    frame.sample_rate, encoded = SAMPLE_RATE_HZ, io.BytesIO()
+    with av.open(encoded, "w", "ogg") as sink:
+        stream = sink.add_stream("libopus", SAMPLE_RATE_HZ, bit_rate=bits_per_s, layout="mono")
+        assert isinstance(stream, av.AudioStream)
+        sink.mux(stream.encode(frame) + stream.encode(None))
+    with av.open(io.BytesIO(encoded.getvalue()), "r") as source:
+        return np.concatenate(list(_resample(source.decode(audio=0))), axis=1)[0, : len(samples)]
 
 
 def fit_to_window(samples: Samples, length: int = WINDOW_SAMPLES) -> Samples:

@@ -29,6 +29,7 @@ RunName = Annotated[str, Argument(metavar="RUN", help="A run's id or name, or `l
 CorpusName = Annotated[str, Argument(metavar="CORPUS", help="Such as sep28k or manifest.")]
 Folder = Annotated[Path, Argument(metavar="DIR")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
+ModelName = Annotated[str, Option(help="`stream`, `accurate`, an exported model or a run.")]
 MinVotes = Annotated[int | None, Option(min=1, help="Votes that make a label; 2 in SEP-28k.")]
 
 
@@ -82,7 +83,9 @@ def evaluate(run: RunName, corpus: CorpusName, root: Folder, min_votes: MinVotes
 
 @app.command()
 def study(
-    name: Annotated[str, Argument(help="paper, controls, or a recipe's YAML file.")],
+    name: Annotated[
+        str, Argument(help="paper, paper_small, controls, models, or a recipe's YAML file.")
+    ],
     overrides: Annotated[list[str] | None, Argument(help="Hydra overrides for each run.")] = None,
     out: Annotated[Path | None, Option(help="Default: results/NAME/report.html.")] = None,
 ) -> None:
@@ -118,7 +121,7 @@ def ui(port: Annotated[int, Option(min=1, max=65535)] = 5000) -> None:
 
 @app.command()
 def export(
-    run: RunName,
+    run: Annotated[str, Argument(metavar="RUN", help="A run, `stream` or `accurate`.")],
     out: Annotated[Path, Option(metavar="DIR")],
     formats: Annotated[
         list[ExportFormat] | None, Option("--format", help="Repeat for several. Default: all.")
@@ -130,20 +133,17 @@ def export(
     ] = False,
 ) -> None:
     """Write a run's model as ONNX, Core ML and TFLite, checked against PyTorch."""
-    from preblock.tracking import Store
-
-    found = Store().find(run)
     from preblock import shipping
 
     chosen = [each.value for each in (formats or []) + (more_formats or [])]
-    files = shipping.export_run(found, out, chosen, input_kind.value, private_use)
-    print_table(f"{found.name} in {out}", shipping.HEADER, shipping.summary(files))
+    files = shipping.export_model(run, out, chosen, input_kind.value, private_use)
+    print_table(f"{run} in {out}", shipping.HEADER, shipping.summary(files))
 
 
 @app.command()
 def analyze(
     audio: Annotated[list[Path], Argument(help="Audio or video files, or folders of them.")],
-    model: Annotated[str, Option(help="An exported file or folder, or a run.")],
+    model: ModelName = "accurate",
     file_format: Annotated[RecordingFormat | None, Option("--format")] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Write a file per recording.")] = None,
 ) -> None:
@@ -156,7 +156,9 @@ def analyze(
 
 @app.command()
 def bench(
-    names: Annotated[list[str] | None, Argument(help="training, bootstrap, latency.")] = None,
+    names: Annotated[
+        list[str] | None, Argument(help="training, bootstrap, latency, models.")
+    ] = None,
     model: Annotated[
         str | None,
         Option(help="For latency: an export folder or a run. Default: an untrained CNN."),

@@ -3,4 +3,6 @@
 TYPES = ("block", "prolongation", "sound_rep", "word_rep", "interjection")
 EVENT_TYPES = TYPES[:3]  # word repetitions and fillers are common in all speech
 HEADS = ("event", "preblock")
+TYPED_HEADS = (*HEADS, *TYPES)  # a network has the first two of these, or all
+SHARES = {name: f"{name}_share" for name in ("event", *TYPES)}  # of the annotators' votes
 UPCOMING = tuple(f"preblock_{name}" for name in TYPES)

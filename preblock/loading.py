@@ -1,17 +1,27 @@
-"""A file or a run as a model. Only a run costs the import of MLflow, and seldom of torch."""
+"""A name, a file or a run as a model. MLflow and torch are imported only by what needs them."""
 
-import tempfile
+import hashlib
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from preblock import bundled
+from preblock.console import say
 from preblock.errors import PreblockError
+from preblock.files import cached
+from preblock.runtime.description import FORMAT_VERSION
 from preblock.runtime.model import Model
+
+if TYPE_CHECKING:
+    from preblock.tasks.checkpoint import Checkpoint
 
 ONNX_FILE = "model.onnx"
 FILE_SUFFIXES = (".onnx", ".tflite", ".mlpackage", ".ckpt", ".pt")
 
 
 def load_model(reference: str | PathLike[str]) -> Model:
+    if isinstance(reference, str) and reference in bundled.NAMES:
+        return _load_bundled(reference)
     path = Path(reference).expanduser()
     if (path / ONNX_FILE).is_file():
         return Model(path / ONNX_FILE)
@@ -24,6 +34,32 @@ def load_model(reference: str | PathLike[str]) -> Model:
     return _load_run(reference)
 
 
+def find_checkpoint(reference: str) -> tuple["Checkpoint", dict[str, str]]:
+    """A bundled model's or a run's checkpoint, and what names its source."""
+    from preblock.tasks.checkpoint import Checkpoint
+
+    if reference in bundled.NAMES:
+        return Checkpoint.load(bundled.checkpoint_path(reference)), _bundled_source(reference)
+    from preblock import artifacts
+    from preblock.tracking import Store
+
+    run = Store().find(reference)
+    return artifacts.checkpoint(run), run.source
+
+
+def _bundled_source(name: str) -> dict[str, str]:
+    return {
+        "id": hashlib.sha256(bundled.checkpoint_path(name).read_bytes()).hexdigest()[:32],
+        "name": name,
+    }
+
+
+def _load_bundled(name: str) -> Model:
+    if bundled.onnx_path(name).exists():
+        return Model(bundled.onnx_path(name))
+    return _built_once(name, _bundled_source(name))
+
+
 def _load_run(reference: str) -> Model:
     from preblock import artifacts
     from preblock.tracking import Store
@@ -32,10 +68,16 @@ def _load_run(reference: str) -> Model:
     if artifacts.ONNX in run.listing("model"):
         with run.artifact(artifacts.ONNX) as path:
             return Model(path)
-    # A restricted model is not stored as ONNX, but its owner may still use it here.
-    from preblock.export.graph import Exportable
-    from preblock.export.to_onnx import ONNX
+    return _built_once(run.id, run.source)  # too large to log, or not to be shared
 
-    with tempfile.TemporaryDirectory() as scratch:
-        (file,) = ONNX.write(Exportable(artifacts.checkpoint(run), run.source), Path(scratch))
-        return Model(file.path)
+
+def _built_once(reference: str, source: dict[str, str]) -> Model:
+    def build(path: Path) -> None:
+        say(f"Preparing {source['name']}; this happens once")
+        from preblock.export.graph import exportable
+        from preblock.export.to_onnx import ONNX
+
+        (file,) = ONNX.write(exportable(*find_checkpoint(reference)), path.parent)
+        file.path.rename(path)
+
+    return Model(cached(f"models/{source['id']}-{FORMAT_VERSION}.onnx", build))

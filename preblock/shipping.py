@@ -1,5 +1,6 @@
 """Export a run's model, and add the files to the run."""
 
+import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,43 +9,60 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from preblock import artifacts, audio
+from preblock import artifacts, audio, bundled
 from preblock.console import say
+from preblock.corpora import simulator
 from preblock.corpora.audit import audit
 from preblock.data.features import read_spans
 from preblock.errors import PreblockError, one_line
 from preblock.export import bundle, parity, to_tflite
 from preblock.export.graph import has_portable_front_end
-from preblock.loading import ONNX_FILE
+from preblock.files import atomic
+from preblock.loading import ONNX_FILE, find_checkpoint
 from preblock.tasks.checkpoint import Checkpoint
 from preblock.tasks.inference import build
-from preblock.tracking import Run
+from preblock.tracking import Run, Store
 
 HEADER = ("file", "size", "largest difference from PyTorch", "tolerance")
 RESTRICTED = "learned from FluencyBank audio, whose terms do not allow sharing such a model"
 
 
-def export_run(
-    run: Run, out: Path, formats: Sequence[str], input_kind: str, private_use: bool
+def export_model(
+    reference: str, out: Path, formats: Sequence[str], input_kind: str, private_use: bool
 ) -> dict[str, Any]:
-    checkpoint = artifacts.checkpoint(run)
+    """Export a run, or a bundled model, whose corpus is not at hand."""
+    checkpoint, source = find_checkpoint(reference)
+    run = None if reference in bundled.NAMES else Store().find(source["id"])
     if checkpoint.lineage.restricted and not private_use:
-        raise PreblockError(f"{run.name} {RESTRICTED}; add --private-use if it stays with you")
+        raise PreblockError(
+            f"{source['name']} {RESTRICTED}; add --private-use if it stays with you"
+        )
     if not formats:
         formats = bundle.available_formats()
         if "tflite" not in formats:
             say(to_tflite.INSTALL)
     try:
-        clips = audit(build(artifacts.config(run)["corpus"]))
+        clips = audit(build(artifacts.config(run)["corpus"]) if run else simulator.read(episodes=4))
     except PreblockError as error:
         say(f"Parity on speech is not run: {error}")
         clips = pd.DataFrame({"span": []})
-    speech = _speech(clips, checkpoint)
-    files = bundle.export(checkpoint, run.source, speech, out, formats, input_kind)
-    if not checkpoint.lineage.restricted:  # a store may be shared
+    files = bundle.export(checkpoint, source, _speech(clips, checkpoint), out, formats, input_kind)
+    if run and not checkpoint.lineage.restricted:  # a store may be shared
         for name in [*files, bundle.PARITY_FILE]:
             run.log_path(out / name, f"export/{input_kind}")
     return files
+
+
+def write_weights(run: Run, folder: Path) -> None:
+    """A run's files, named as the package's own weights are."""
+    name = run.tags["experiment"]
+    for artifact, path in (
+        (artifacts.checkpoint_name(), bundled.checkpoint_path(name)),
+        (artifacts.ONNX, bundled.onnx_path(name)),
+    ):
+        if artifact in run.listing(artifact.split("/")[0]):
+            with run.artifact(artifact) as stored, atomic(folder / path.name) as draft:
+                shutil.copyfile(stored, draft)
 
 
 def summary(files: dict[str, Any]) -> Iterator[list[str]]:
@@ -58,7 +76,7 @@ def summary(files: dict[str, Any]) -> Iterator[list[str]]:
 
 def log_onnx(run: Run, checkpoint: Checkpoint, clips: pd.DataFrame) -> None:
     """Give a newly trained run its ONNX model. A refusal does not cost the run its results."""
-    if not has_portable_front_end(checkpoint):
+    if checkpoint.has_encoder or not has_portable_front_end(checkpoint):
         return
     try:
         if checkpoint.lineage.restricted:

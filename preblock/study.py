@@ -40,6 +40,11 @@ def run_study(name: str, overrides: Sequence[str], out: Path | None) -> Path:
     write_report(
         [runs[each] for each in headings], out, recipe["title"], recipe.get("about", ""), headings
     )
+    for run in (runs[each] for each in headings):
+        if run.tags["experiment"] in recipe.get("weights", []):
+            from preblock.shipping import write_weights
+
+            write_weights(run, out.parent / "weights")
     if failed:
         raise PreblockError(f"runs failed in {failed} sweeps; {out} reports the rest")
     return out

@@ -17,6 +17,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
+from preblock import bundled
 from preblock.console import say_error
 from preblock.errors import PreblockError
 from preblock.files import digest, write_text
@@ -45,7 +46,7 @@ def train(composed: DictConfig) -> None:
 
 def main() -> None:
     os.environ["HYDRA_FULL_ERROR"] = "1"  # so that errors arrive here, to be shortened
-    sys.argv[1:] = map(_quote_path, sys.argv[1:])
+    sys.argv[1:] = map(_quote_path, _with_experiment(sys.argv[1:]))
     with _errors_as_one_line():
         train()
 
@@ -73,9 +74,18 @@ def _errors_as_one_line() -> Iterator[None]:
         sys.exit(INTERRUPTED)
 
 
+def _with_experiment(overrides: list[str]) -> list[str]:
+    """A bundled model can only be tuned by the experiment of its name."""
+    given = dict(each.partition("=")[::2] for each in overrides)
+    if given.get("init_from") in bundled.NAMES and "experiment" not in given:
+        at = overrides.index(f"init_from={given['init_from']}")
+        return [*overrides[:at], f"experiment={given['init_from']}", *overrides[at:]]
+    return overrides
+
+
 def _quote_path(override: str) -> str:
     """Hydra's grammar rejects accents and brackets in a bare value, and folders have both."""
-    found = re.fullmatch(r"(corpus\.root=)([^'\"].*)", override)
+    found = re.fullmatch(r"(corpus\.root=|\+*read_speech=)([^'\"].*)", override)
     if found and Path(found[2]).expanduser().exists():
         return found[1] + "'" + re.sub(r"(\\*)('|$)", r"\1\1\\\2", found[2])[:-1] + "'"
     return override

@@ -3,20 +3,21 @@
 import re
 import tempfile
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import torch
 
 from preblock import artifacts
-from preblock.audio import SAMPLE_RATE_HZ
+from preblock.audio import SAMPLE_RATE_HZ, WINDOW_SAMPLES, Samples, fit_to_window
 from preblock.console import print_table, say, track
 from preblock.corpora.corpus import Corpus
 from preblock.data.splits import groups
 from preblock.data.utterance_module import UtteranceDataModule
 from preblock.errors import PreblockError
 from preblock.evaluation import transfer
-from preblock.evaluation.predictions import LABEL_COLUMNS, calibrated
-from preblock.labels import HEADS
+from preblock.evaluation.predictions import LABEL_COLUMNS, calibrated, logit_columns
 from preblock.tasks.checkpoint import Checkpoint
 from preblock.tasks.inference import extractor
 from preblock.tracking import Run
@@ -63,13 +64,20 @@ def score_utterances(checkpoint: Checkpoint, corpus: Corpus) -> pd.DataFrame:
     network, model = checkpoint.network(), checkpoint.model
     extract, logits = extractor(model["front_end"], torch.device("cpu")), []
     for samples in track(data.predict_dataloader(), "Scoring"):
-        features = torch.from_numpy(extract(samples.numpy())).float()
+        heard = _windows(samples[0].numpy(), model) if "hop_s" in model else samples.numpy()
+        features = torch.from_numpy(np.concatenate([extract(each[None]) for each in heard])).float()
         padding = [torch.zeros_like(features)] * (model["clips"] - 1)
-        logits.append(network(torch.stack([*padding, features], dim=1))[0].tolist())
+        logits.append(network(torch.stack([*padding, features], dim=1)).amax(dim=0).numpy())
     rows = data.rows.assign(group=data.rows["speaker"].fillna(data.rows["episode"]))
     table = rows[[*LABEL_COLUMNS, "preblock", "gap_s"]].assign(
         duration_s=[(span.stop - span.start) / SAMPLE_RATE_HZ for span in rows["span"]],
         simulated=corpus.simulated,
-        **{f"{head}_logit": [row[index] for row in logits] for index, head in enumerate(HEADS)},
+        **logit_columns(np.array(logits)),
     )
     return calibrated(table, checkpoint.calibration)
+
+
+def _windows(samples: Samples, model: dict[str, Any]) -> list[Samples]:
+    """For a model that hears just one window at a time; an utterance scores as its highest."""
+    ends = range(len(samples), WINDOW_SAMPLES, -round(model["hop_s"] * SAMPLE_RATE_HZ))
+    return [fit_to_window(samples[:end]) for end in (*ends, WINDOW_SAMPLES)]

@@ -53,7 +53,7 @@ def project(tmp_path_factory, own_cache_and_store):
 @pytest.fixture(scope="session")
 def _baseline(project):
     with inside(project):
-        return train("trainer.max_epochs=12", "optimizer.lr=0.01")
+        return train("trainer.max_epochs=12", "optimizer.lr=0.01", log_onnx=True)
 
 
 @pytest.fixture

@@ -5,7 +5,8 @@ import subprocess
 import sys
 import time
 from contextlib import chdir as inside
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from unittest import mock
 
 import av
 import numpy as np
@@ -28,9 +29,20 @@ def small(*overrides):
     ours = ["trainer.max_epochs=2", "batch_size=16"]
     if "corpus=" not in given:
         ours += [f"corpus.{name}={value}" for name, value in SMALL_CORPUS.items()]
-    if "_probe" not in given:
+    if not any(name in given for name in ("_probe", "stream", "accurate")):
         ours.append(f"model.network{'.encoder' * ('experiment=gru' in given)}.widths={TINY}")
     return merge(ours, overrides)
+
+
+def tiny_whisper(folder):
+    """Overrides, without their prefix, for an untrained encoder of Whisper's kind."""
+    import torch
+    from transformers import WhisperConfig, WhisperModel
+
+    torch.manual_seed(0)
+    sizes = {"d_model": 24, "encoder_ffn_dim": 24, "encoder_layers": 2, "decoder_layers": 1}
+    WhisperModel(WhisperConfig(init_std=0.2, **sizes)).save_pretrained(folder)
+    return [f"front_end.hub_id={folder}", "front_end.layers=[1,2]", "network.size=48"]
 
 
 def compose(*overrides):
@@ -43,12 +55,14 @@ def compose(*overrides):
     return OmegaConf.to_container(config, resolve=True)
 
 
-def train(*overrides):
-    """Train in this process, and return the finished run."""
+def train(*overrides, log_onnx=False):
+    """Train in this process, and return the finished run. Exporting would take most of the time."""
+    from preblock import shipping
     from preblock.tracking import Store
     from preblock.training.experiment import run_experiment
 
-    run = run_experiment(compose(*small(*overrides)))
+    with nullcontext() if log_onnx else mock.patch.object(shipping, "log_onnx"):
+        run = run_experiment(compose(*small(*overrides)))
     return Store().find(run.id)
 
 

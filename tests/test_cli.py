@@ -35,7 +35,7 @@ def test_describe_marks_simulated_speech(simulated):
     assert json.loads(cli("describe", "sep28k", simulated.root, "--json").stdout)["clips"] == 240
 
 
-@pytest.mark.parametrize("name", ["paper", "controls"])
+@pytest.mark.parametrize("name", ["paper", "paper_small", "controls", "models"])
 def test_the_recipes_are_valid_hydra(name):
     from hydra.core.override_parser.overrides_parser import OverridesParser
 

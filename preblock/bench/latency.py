@@ -1,7 +1,6 @@
 """The prediction paper's latency protocol, for each runtime that this machine can run."""
 
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -10,70 +9,65 @@ from typing import Any
 import numpy as np
 import torch
 
-from preblock import artifacts
-from preblock.audio import SAMPLE_RATE_HZ
+from preblock.audio import SAMPLE_RATE_HZ, WINDOW_SAMPLES
+from preblock.bench.timing import TRIALS, WARM_UPS, noise, one_thread, times_ms
 from preblock.export import bundle
-from preblock.export.graph import Exportable
+from preblock.export.graph import exportable
+from preblock.export.window_graph import Exportable
 from preblock.labels import HEADS
-from preblock.loading import ONNX_FILE
+from preblock.loading import ONNX_FILE, find_checkpoint
 from preblock.runtime.model import Model
+from preblock.runtime.stream import first_state
 from preblock.tasks.checkpoint import Checkpoint, Lineage
 from preblock.tasks.inference import build
-from preblock.tracking import Store
 from preblock.training.settings import default_config
 
-WARM_UPS, TRIALS = 20, 500
 TITLE = f"One decision from samples, on one thread ({WARM_UPS} warm-ups, {TRIALS} trials)"
 
 
 def measure(model: str | None) -> list[dict[str, Any]]:
     if model and (Path(model) / ONNX_FILE).exists():
         return _time_files(Path(model))
-    checkpoint = artifacts.checkpoint(Store().find(model)) if model else untrained_checkpoint()
-    source = {"id": "", "name": model or "untrained"}
+    checkpoint, source = find_checkpoint(model) if model else untrained_cnn()
     with tempfile.TemporaryDirectory() as scratch:
         for name in bundle.available_formats():
-            bundle.FORMATS[name].write(Exportable(checkpoint, source), Path(scratch))
-        return _time_files(Path(scratch), Exportable(checkpoint, source, portable=False))
+            bundle.FORMATS[name].write(exportable(checkpoint, source), Path(scratch))
+        return _time_files(Path(scratch), exportable(checkpoint, source, portable=False))
 
 
-def untrained_checkpoint() -> Checkpoint:
+def untrained_cnn() -> tuple[Checkpoint, dict[str, str]]:
     """Time does not depend on the weights."""
     model = default_config()["model"]
     platt = {head: {"slope": 1.0, "intercept": 0.0} for head in HEADS}
     thresholds = {head: {"on": 0.6, "off": 0.4} for head in HEADS}
-    return Checkpoint(model, build(model["network"]).state_dict(), Lineage(), platt, thresholds)
+    weights = build(model["network"]).state_dict()
+    return Checkpoint(model, weights, Lineage(), platt, thresholds), {"id": "", "name": "untrained"}
 
 
 def _time_files(folder: Path, eager: Exportable | None = None) -> list[dict[str, Any]]:
     model = Model(folder / ONNX_FILE)
-    hop_s, stream = model.description.hop_s, model.stream()
-    window = (
-        np.random.default_rng(0).normal(0, 0.1, [1, *model.description.input_shape]).astype("f")
-    )
+    hop_s = model.description.hop_s
+    inputs = [noise(*model.description.input_shape)[None], *first_state(model.description)]
     calls: dict[str, Callable[[], object]] = {}
     if eager:
-        calls["PyTorch"] = partial(eager, torch.from_numpy(window))
+        calls["PyTorch"] = partial(eager, *map(torch.from_numpy, inputs))
     for name in bundle.available_formats():
         for path in sorted(folder.glob(f"*{bundle.FORMATS[name].suffix}")):
             for runtime, run in bundle.FORMATS[name].runners(path).items():
-                calls[f"{runtime}, {path.name}"] = partial(run, window)
-    stream.push(window[0])
-    calls["stream().push, a hop"] = partial(stream.push, window[0, : round(hop_s * SAMPLE_RATE_HZ)])
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        return [{"runtime": name} | _time(call, hop_s) for name, call in calls.items()]
-    finally:
-        torch.set_num_threads(threads)
+                calls[f"{runtime}, {path.name}"] = partial(run, *inputs)
+    calls["stream().push, a hop"] = one_push(model)
+    with one_thread():
+        return [{"runtime": name} | _summary(times_ms(call), hop_s) for name, call in calls.items()]
 
 
-def _time(call: Callable[[], object], hop_s: float) -> dict[str, float]:
-    ticks_s = [time.perf_counter()]
-    for _ in range(WARM_UPS + TRIALS):
-        call()
-        ticks_s.append(time.perf_counter())
-    times_ms = 1000 * np.diff(ticks_s)[WARM_UPS:]
+def one_push(model: Model) -> Callable[[], object]:
+    """A call that gives a running stream one more hop, and so gets one decision."""
+    stream = model.stream()
+    stream.push(noise(WINDOW_SAMPLES))
+    return partial(stream.push, noise(round(model.description.hop_s * SAMPLE_RATE_HZ)))
+
+
+def _summary(times_ms: np.ndarray, hop_s: float) -> dict[str, float]:
     return {
         "mean_ms": float(times_ms.mean()),
         "median_ms": float(np.median(times_ms)),

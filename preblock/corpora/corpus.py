@@ -9,7 +9,7 @@ import pandas as pd
 from preblock import audio
 from preblock.errors import PreblockError
 from preblock.files import files_under
-from preblock.labels import TYPES
+from preblock.labels import SHARES
 
 MAX_CLIPS = 2_000_000
 
@@ -25,6 +25,7 @@ class Corpus:
         number          the publisher's order within the episode
         start, stop     16 kHz samples into the episode; both 0 where the corpus has no times
         event, <type>   1.0 or 0.0; missing where the corpus does not label it
+        <label>_share   of the annotators who marked it; the label itself where there are no votes
         file            audio that holds only this clip, or missing
         recording       audio of the whole episode, or missing
     """
@@ -46,8 +47,9 @@ def clips_table(rows: pd.DataFrame) -> pd.DataFrame:
     """Complete a reader's rows with the columns that its corpus lacks, in a stable order."""
     text = dict.fromkeys(["clip", "show", "episode", "speaker", "file", "recording"], "str")
     whole = dict.fromkeys(["number", "start", "stop"], "int64")
-    dtypes = text | whole | dict.fromkeys(["event", *TYPES], "float64")
+    dtypes = text | whole | dict.fromkeys([*SHARES, *SHARES.values()], "float64")
     clips = rows.reindex(columns=list(dtypes)).fillna(dict.fromkeys(whole, 0)).astype(dtypes)
+    clips = clips.fillna({share: clips[label] for label, share in SHARES.items()})
     return clips.sort_values(["episode", "number", "clip"], ignore_index=True)
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from preblock.corpora.corpus import Corpus, audio_under, clips_table, folder
 from preblock.corpora.sheets import read_sheet
 from preblock.errors import PreblockError
-from preblock.labels import EVENT_TYPES
+from preblock.labels import EVENT_TYPES, SHARES
 
 LABEL_FILES = {"sep28k": "SEP-28k_labels.csv", "fluencybank": "fluencybank_labels.csv"}
 PLACE_COLUMNS = ("Show", "EpId", "ClipId", "Start", "Stop")
@@ -64,8 +64,9 @@ def read_labels(path: Path, min_votes: int = 2) -> pd.DataFrame:
     for label, column in VOTE_COLUMNS.items():
         votes = sheet.numbers(column, whole=True)
         sheet.refuse(votes > ANNOTATORS, column, f"is more than {ANNOTATORS} votes")
-        rows[label] = votes >= min_votes
+        rows[label], rows[SHARES[label]] = votes >= min_votes, votes / ANNOTATORS
     rows["event"] = rows[list(EVENT_TYPES)].any(axis=1)
+    rows[SHARES["event"]] = rows[[SHARES[name] for name in EVENT_TYPES]].max(axis=1)
     return rows
 
 

@@ -13,10 +13,10 @@ from preblock.corpora.corpus import Corpus
 from preblock.data import pairing, splits
 from preblock.data.splits import PARTS, Fold
 from preblock.errors import PreblockError
-from preblock.labels import TYPES
+from preblock.labels import SHARES
 
 MAX_CLIP_S = WINDOW_S + 0.25  # encoders add a little padding
-LABEL_COLUMNS = ["event", *TYPES]
+LABEL_COLUMNS = [*SHARES, *SHARES.values()]
 PART_NAMES = {"train": "training", "val": "validation", "test": "test"}
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from preblock import audio
 from preblock.console import track
 from preblock.corpora.audit import Span
+from preblock.data import changes
 from preblock.data.pairing import NONE
 from preblock.files import cached, digest
 
@@ -72,4 +73,6 @@ def read_spans(spans: Sequence[Span]) -> Iterator[audio.Samples]:
     """Neighbours in one file share one decoding."""
     for path, neighbours in groupby(spans, lambda span: span.path):
         samples = audio.load(path)
-        yield from (samples[span.start : span.stop] for span in neighbours)
+        for span in neighbours:
+            sound = samples[span.start : span.stop]
+            yield changes.apply(span.change, sound, span.digest) if span.change else sound

@@ -11,38 +11,46 @@ from preblock.evaluation.estimate import Estimate
 
 MIN_SLOPE = 1e-3
 ECE_BINS = 15
-FALSE_ALARM_RATES = {"on": 0.1, "off": 0.2}
+FALSE_ALARM_RATE = 0.1
 
 
 def fit_platt(labels: pd.Series, logits: pd.Series) -> dict[str, float]:
-    """Platt scaling, with his smoothed targets, which keep a separable fit finite.
+    (slope,), intercept = fit_logistic(labels, logits.to_numpy(float)[:, None])
+    return {"slope": slope, "intercept": intercept}
 
-    The slope stays positive: on few rows a free one can turn the model's ranking upside down.
+
+def fit_logistic(labels: pd.Series, columns: np.ndarray) -> tuple[list[float], float]:
+    """Slopes and an intercept, with Platt's smoothed targets, which keep a separable fit finite.
+
+    Slopes stay positive: on few rows a free one can turn a score's ranking upside down.
     """
-    positive, values = labels.dropna().to_numpy() == 1, logits[labels.notna()].to_numpy(float)
+    positive, values = labels.dropna().to_numpy() == 1, columns[labels.notna()]
     targets = np.where(positive, 1 - 1 / (positive.sum() + 2), 1 / ((~positive).sum() + 2))
-    centre, spread = values.mean(), values.std() or 1.0
+    centre, spread = values.mean(axis=0), values.std(axis=0)
+    spread[spread == 0] = 1
     design = np.column_stack([(values - centre) / spread, np.ones(len(values))])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         scaled = design @ weights
-        return (np.logaddexp(0, scaled) - targets * scaled).sum(), (
-            expit(scaled) - targets
-        ) @ design
+        gradient = (expit(scaled) - targets) @ design
+        return (np.logaddexp(0, scaled) - targets * scaled).sum(), gradient
 
-    bounds = [(MIN_SLOPE, None), (None, None)]
-    slope, intercept = minimize(loss, [1.0, 0.0], jac=True, bounds=bounds, tol=1e-12).x
-    return {"slope": float(slope / spread), "intercept": float(intercept - slope * centre / spread)}
+    start, bounds = [1.0] * len(centre) + [0.0], [(MIN_SLOPE, None)] * len(centre) + [(None, None)]
+    weights = minimize(loss, start, jac=True, bounds=bounds, tol=1e-12).x
+    slopes = weights[:-1] / spread
+    return slopes.tolist(), float(weights[-1] - slopes @ centre)
 
 
 def apply_platt(logits: pd.Series, platt: dict[str, float]) -> pd.Series:
     return expit(platt["slope"] * logits.astype(float) + platt["intercept"])
 
 
-def event_thresholds(labels: pd.Series, scores: pd.Series) -> dict[str, float]:
-    """Scores that a tenth ("on") and a fifth ("off") of the negative rows pass."""
-    negatives = scores[labels == 0]
-    return {name: float(negatives.quantile(1 - rate)) for name, rate in FALSE_ALARM_RATES.items()}
+def event_thresholds(
+    labels: pd.Series, scores: pd.Series, false_alarm_rate: float = FALSE_ALARM_RATE
+) -> dict[str, float]:
+    """Scores that this share ("on") and twice this share ("off") of the negative rows pass."""
+    on, off = scores[labels == 0].quantile([1 - false_alarm_rate, 1 - 2 * false_alarm_rate])
+    return {"on": float(on), "off": float(off)}
 
 
 def youden_threshold(labels: pd.Series, scores: pd.Series) -> float:

@@ -6,11 +6,12 @@ It has a row for each validation and test clip of each fold; docs/formats.md lis
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from preblock.evaluation import auc, calibration
 from preblock.evaluation.estimate import Estimate
-from preblock.labels import HEADS, TYPES, UPCOMING
+from preblock.labels import TYPED_HEADS, TYPES, UPCOMING
 
 LABEL_COLUMNS = ["clip", "show", "episode", "speaker", "group", "start", "stop", "event", *TYPES]
 PAIR_COLUMNS = [
@@ -27,14 +28,27 @@ TAIL_MASKS_MS = (128, 256, 512, 1024)
 ByHead = dict[str, dict[str, float]]
 
 
-def score_column(head: str, tail_mask_ms: int = 0, kind: str = "score") -> str:
-    return f"{head}_{kind}" + (f"_tail_{tail_mask_ms}ms" if tail_mask_ms else "")
+def score_column(head: str, tail_mask_ms: int = 0) -> str:
+    return f"{head}_score{tail_suffix(tail_mask_ms)}"
+
+
+def tail_suffix(mask_ms: int) -> str:
+    return f"_tail_{mask_ms}ms" if mask_ms else ""
+
+
+def logit_columns(logits: np.ndarray, suffix: str = "") -> dict[str, np.ndarray]:
+    """A network's outputs, (rows, heads), by column name."""
+    return {
+        f"{head}_logit{suffix}": each for head, each in zip(TYPED_HEADS, logits.T, strict=False)
+    }
 
 
 def fit_calibration(held_out: pd.DataFrame) -> tuple[ByHead, ByHead]:
-    """Platt parameters and event thresholds for each head."""
+    """Platt parameters and event thresholds for each head that has labels."""
     platt, thresholds = {}, {}
-    for head in HEADS:
+    for head in TYPED_HEADS:
+        if f"{head}_logit" not in held_out or not (held_out[head] == 0).any():
+            continue
         logits = held_out[f"{head}_logit"]
         platt[head] = calibration.fit_platt(held_out[head], logits)
         scores = calibration.apply_platt(logits, platt[head])

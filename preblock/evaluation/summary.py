@@ -13,9 +13,13 @@ from preblock.evaluation.predictions import (
     within_episode_auc,
     within_speaker_auc,
 )
-from preblock.labels import HEADS, UPCOMING
+from preblock.labels import HEADS, TYPES, UPCOMING
 
 HEADER = ("", "AUC [95% interval]", "rows", "positive", "episodes", "note")
+WITH_RATE = (
+    ("detector_rate", "detector_rate", "detector's running rate"),
+    ("preblock_with_rate", "preblock_with_rate_score", "preblock with that rate"),
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,21 @@ def lines(predictions: Predictions) -> list[Line]:
         estimate = within(pairs, "preblock", "preblock_score")
         note = f"largest is {estimate.largest_share:.0%} of it" if estimate.groups else ""
         found.append(Line(f"preblock_auc_within_{name}", f"  within {name}", estimate, note))
+    if "detector_rate" in test:
+        for key, score, title in WITH_RATE:
+            found += [
+                Line(f"{key}_auc", title, pooled_auc(pairs, "preblock", score)),
+                Line(
+                    f"{key}_auc_within_episode",
+                    "  within episode",
+                    within_episode_auc(pairs, "preblock", score),
+                ),
+            ]
+    found += [
+        Line(f"{name}_auc", name, pooled_auc(test, name, f"{name}_score"))
+        for name in TYPES
+        if f"{name}_score" in test
+    ]
     nulls = label_baselines.within_episode_nulls(predictions.labels, pairs)
     for name, title in label_baselines.NAMES.items():
         estimate = within_episode_auc(pairs, "preblock", name)

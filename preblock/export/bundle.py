@@ -10,7 +10,7 @@ import numpy as np
 
 from preblock.errors import PreblockError
 from preblock.export import to_tflite
-from preblock.export.graph import Exportable
+from preblock.export.graph import exportable
 from preblock.export.parity import Parity
 from preblock.export.to_coreml import COREML
 from preblock.export.to_onnx import ONNX
@@ -36,8 +36,8 @@ def export(
     """Write the files and parity.json into `out`, and return each new file's parity."""
     if "tflite" in formats and not to_tflite.installed():
         raise PreblockError(to_tflite.INSTALL)
-    module = Exportable(checkpoint, source_run, input_kind)
-    parity = Parity(Exportable(checkpoint, source_run, input_kind, portable=False), speech)
+    module = exportable(checkpoint, source_run, input_kind)
+    parity = Parity(exportable(checkpoint, source_run, input_kind, portable=False), speech)
     header = {"source_run": source_run, "input": input_kind}
     earlier = _earlier_files(out, header)
     out.parent.mkdir(parents=True, exist_ok=True)

@@ -9,11 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from preblock.export.graph import Exportable
-
-Runner = Callable[[np.ndarray], list[np.ndarray]]  # a batch of one -> the outputs, in order
+from preblock.export.window_graph import Exportable
+from preblock.runtime.stream import Runner
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,9 @@ import numpy as np
 import torch
 
 from preblock.errors import PreblockError
-from preblock.export.formats import File, Runner
-from preblock.export.graph import Exportable
+from preblock.export.formats import File
+from preblock.export.window_graph import Exportable, WindowGraph
+from preblock.runtime.stream import Runner, run_on_window
 
 INPUTS = 50
 TOLERANCES = {"float32": 1e-4, "float16": 5e-2}
@@ -26,13 +27,18 @@ class Parity:
             "silence_and_full_scale": np.stack([np.zeros(length), rng.choice([-1, 1], length)]),
             "speech": speech,
         }
+        self.description = reference.description
+
+        def run(*inputs: np.ndarray) -> list[np.ndarray]:
+            return [each.numpy() for each in reference(*map(torch.from_numpy, inputs))]
+
         self.cases: dict[str, list[tuple[np.ndarray, np.ndarray]]] = {kind: [] for kind in sounds}
         for kind, rows in sounds.items():
             for row in rows:
                 given = torch.tensor(row[None], dtype=torch.float32)
-                if reference.description.input == "mel":
+                if isinstance(reference, WindowGraph) and self.description.input == "mel":
                     given = reference.spectrograms(given).contiguous()
-                self.cases[kind].append((given.numpy(), torch.cat(reference(given)).numpy()))
+                self.cases[kind].append((given.numpy(), self._outputs(run, given.numpy())))
 
     def check(self, file: File, runners: dict[str, Runner]) -> dict[str, Any]:
         """The file's entry in parity.json. Raises if a difference is over the tolerance."""
@@ -54,9 +60,14 @@ class Parity:
             "max_abs_difference": differences,
         }
 
+    def _outputs(self, run: Runner, given: np.ndarray) -> np.ndarray:
+        return run_on_window(self.description, run, given)
+
     def _differences(self, run: Runner) -> dict[str, float]:
         return {
-            kind: float(np.max([np.abs(np.ravel(run(given)) - wanted) for given, wanted in cases]))
+            kind: float(
+                np.max([np.abs(self._outputs(run, given) - wanted) for given, wanted in cases])
+            )
             for kind, cases in self.cases.items()
             if cases
         }

@@ -8,9 +8,10 @@ import numpy as np
 import torch
 
 from preblock.errors import PreblockError
-from preblock.export.formats import File, Format, Runner, quiet
-from preblock.export.graph import Exportable
+from preblock.export.formats import File, Format, quiet
+from preblock.export.window_graph import Exportable
 from preblock.runtime.description import METADATA_KEY
+from preblock.runtime.stream import Runner
 
 # The network's convolutions suit the Neural Engine; the front end keeps float32's range.
 FLOAT16_OPERATIONS = ("conv", "batch_norm", "max_pool", "relu")
@@ -19,16 +20,16 @@ COMPUTE_UNITS = ("CPU_ONLY", "CPU_AND_GPU", "CPU_AND_NE", "ALL")
 
 def write(module: Exportable, folder: Path) -> list[File]:
     description, path = module.description, folder / "model.mlpackage"
+    shapes = [list(each.shape) for each in module.example()]
+    inputs = list(zip(description.graph_inputs, shapes, strict=True))
     with quiet():
         import coremltools
 
         model = coremltools.convert(
             torch.export.export(module, module.example()).run_decompositions({}),
-            inputs=[
-                coremltools.TensorType(description.input, module.example()[0].shape, np.float32)
-            ],
+            inputs=[coremltools.TensorType(name, shape, np.float32) for name, shape in inputs],
             outputs=[
-                coremltools.TensorType(name, dtype=np.float32) for name in description.outputs
+                coremltools.TensorType(name, dtype=np.float32) for name in description.graph_outputs
             ],
             convert_to="mlprogram",
             minimum_deployment_target=coremltools.target.iOS17,
@@ -45,7 +46,7 @@ def write(module: Exportable, folder: Path) -> list[File]:
         [(each.name, list(each.type.multiArrayType.shape)) for each in interface.input],
         [each.name for each in interface.output],
     )
-    if found != ([(description.input, [1, *description.input_shape])], description.outputs):
+    if found != (inputs, description.graph_outputs):
         raise PreblockError(f"Core ML changed the model's inputs or outputs to {found}")
     return [File(path, "float16")]
 
@@ -58,8 +59,10 @@ def runners(path: Path) -> dict[str, Runner]:
     def runner(model: Any) -> Runner:
         interface = model.get_spec().description
 
-        def run(batch: np.ndarray) -> list[np.ndarray]:
-            outputs = model.predict({interface.input[0].name: batch})
+        def run(*inputs: np.ndarray) -> list[np.ndarray]:
+            outputs = model.predict(
+                dict(zip((each.name for each in interface.input), inputs, strict=True))
+            )
             return [outputs[each.name] for each in interface.output]
 
         return run

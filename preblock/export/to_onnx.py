@@ -1,13 +1,14 @@
-"""ONNX: opset 18, one file, any batch size."""
+"""ONNX: opset 18, one file, and any batch size unless the model keeps state."""
 
 from pathlib import Path
 
 import torch
 
-from preblock.export.formats import File, Format, Runner, quiet
-from preblock.export.graph import Exportable
+from preblock.export.formats import File, Format, quiet
+from preblock.export.window_graph import Exportable
 from preblock.runtime.description import METADATA_KEY
-from preblock.runtime.session import open_session
+from preblock.runtime.session import open_session, runner
+from preblock.runtime.stream import Runner
 
 OPSET = 18
 
@@ -18,9 +19,9 @@ def write(module: Exportable, folder: Path) -> list[File]:
         program = torch.onnx.export(
             module,
             module.example(batch=2),  # a batch of one would be taken for a constant
-            input_names=[description.input],
-            output_names=description.outputs,
-            dynamic_shapes=({0: "batch"},),
+            input_names=description.graph_inputs,
+            output_names=description.graph_outputs,
+            dynamic_shapes=None if description.state_size else ({0: "batch"},),
             opset_version=OPSET,
         )
     assert program is not None
@@ -32,9 +33,7 @@ def write(module: Exportable, folder: Path) -> list[File]:
 
 
 def runners(path: Path) -> dict[str, Runner]:
-    session = open_session(path)
-    name = session.get_inputs()[0].name
-    return {"onnxruntime": lambda batch: session.run(None, {name: batch})}
+    return {"onnxruntime": runner(open_session(path))}
 
 
 ONNX = Format(".onnx", write, runners)

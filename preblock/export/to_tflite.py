@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 from torch import Tensor, nn
 
-from preblock.export.formats import File, Format, Runner, quiet
-from preblock.export.graph import Exportable
+from preblock.export.formats import File, Format, quiet
+from preblock.export.window_graph import Exportable
 from preblock.runtime.description import METADATA_KEY, Description
+from preblock.runtime.stream import Runner, first_state
 
 INSTALL = 'TFLite needs an extra, on Linux: run `pip install ".[tflite]"` in the preblock folder'
 
@@ -25,8 +26,8 @@ class Named(nn.Module):
         self.module = module
 
     def forward(self, **inputs: Tensor) -> dict[str, Tensor]:
-        outputs = self.module(*inputs.values())
-        return dict(zip(self.module.description.outputs, outputs, strict=True))
+        outputs = self.module(*(inputs[name] for name in self.module.description.graph_inputs))
+        return dict(zip(self.module.description.graph_outputs, outputs, strict=True))
 
 
 def write(module: Exportable, folder: Path) -> list[File]:
@@ -35,7 +36,7 @@ def write(module: Exportable, folder: Path) -> list[File]:
         import litert_torch
         from ai_edge_quantizer import algorithm_manager, qtyping, quantizer
 
-        example = {module.description.input: module.example()[0]}
+        example = dict(zip(module.description.graph_inputs, module.example(), strict=True))
         litert_torch.convert(Named(module).eval(), sample_kwargs=example).export(str(full))
         halver = quantizer.Quantizer(full.read_bytes())
         halver.add_weight_only_config(
@@ -80,11 +81,12 @@ def runners(path: Path) -> dict[str, Runner]:
         ).get_signature_runner()
         description = read_description(path)
 
-        def run(batch: np.ndarray) -> list[np.ndarray]:
-            outputs = signature(**{description.input: batch})
-            return [outputs[name] for name in description.outputs]
+        def run(*inputs: np.ndarray) -> list[np.ndarray]:
+            outputs = signature(**dict(zip(description.graph_inputs, inputs, strict=True)))
+            return [outputs[name] for name in description.graph_outputs]
 
-        run(np.zeros([1, *description.input_shape], np.float32))  # the first call prints a notice
+        silence = np.zeros([1, *description.input_shape], np.float32)
+        run(silence, *first_state(description))  # the first call prints a notice
     return {"LiteRT": run}
 
 

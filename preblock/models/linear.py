@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from preblock.labels import HEADS
+from preblock.labels import HEADS, TYPED_HEADS
 
 
 class Standardise(nn.Module):
@@ -37,3 +37,22 @@ class LinearProbe(nn.Module):
 
     def forward(self, windows: Tensor) -> Tensor:
         return self.heads(self.standardise(windows[:, -1]))
+
+
+class PooledProbe(nn.Module):
+    """(batch, 1, width, frames) -> a logit per head, from the frames' mean and deviation."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.standardise = Standardise(2 * size)
+        self.heads = nn.Linear(2 * size, len(TYPED_HEADS))
+        for parameter in self.heads.parameters():
+            nn.init.zeros_(parameter)
+
+    def forward(self, windows: Tensor) -> Tensor:
+        return self.heads(self.standardise(self.pool(windows)))
+
+    def pool(self, windows: Tensor) -> Tensor:
+        mean = windows[:, -1].mean(dim=2, keepdim=True)
+        deviation = (windows[:, -1] - mean).square().mean(dim=2).sqrt()
+        return torch.cat([mean[:, :, 0], deviation], dim=1)

@@ -10,14 +10,17 @@ import jinja2
 
 from preblock.errors import PreblockError
 from preblock.files import atomic, write_text
-from preblock.report import comparisons, figures, operating, slices
+from preblock.report import comparisons, detection, figures, operating, slices
 from preblock.report.cohort import Cohort, RunRecord, cohorts
 
 ANALYSES = (
     comparisons.heads,
+    detection.by_head,
+    detection.robustness,
     comparisons.precursor,
     comparisons.ablations,
     comparisons.beyond_the_rate,
+    detection.with_rate,
     slices.by_type,
     slices.by_show,
     slices.by_gap,

@@ -1,7 +1,7 @@
 """What an exported model says about itself."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from preblock.audio import SAMPLE_RATE_HZ, WINDOW_S
@@ -20,12 +20,27 @@ class Description:
     thresholds: dict[str, dict[str, float]]  # an event starts at "on" and ends below "off"
     training_data: dict[str, Any]
     source_run: dict[str, str]
+    state_size: int = 0  # above 0, the model takes one hop and its state, and returns the next
+    sensitivities: list[dict[str, float]] = field(default_factory=list)  # thresholds and their cost
     history_s: float = 0  # heard before the window; zeros where there is none
     window_s: float = WINDOW_S
     hop_s: float = 0.25
     sample_rate_hz: int = SAMPLE_RATE_HZ
     notice: str = NOTICE
     format_version: int = FORMAT_VERSION
+
+    @property
+    def graph_inputs(self) -> list[str]:
+        return [self.input, *["state"] * bool(self.state_size)]
+
+    @property
+    def graph_outputs(self) -> list[str]:
+        return [*self.outputs, *["next_state"] * bool(self.state_size)]
+
+    @property
+    def heard_samples(self) -> int:
+        """What one decision depends on."""
+        return round((self.history_s + self.window_s) * self.sample_rate_hz)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from os import PathLike
 from pathlib import Path
 
@@ -13,8 +12,8 @@ from preblock import audio
 from preblock.errors import PreblockError
 from preblock.runtime.description import METADATA_KEY, Description
 from preblock.runtime.events import Event, Trigger, find_events
-from preblock.runtime.session import open_session
-from preblock.runtime.stream import Decision, Scores, Stream
+from preblock.runtime.session import open_session, runner
+from preblock.runtime.stream import Decision, Scores, Stream, run_on_window
 
 Source = str | PathLike[str] | ArrayLike
 
@@ -25,13 +24,14 @@ MAX_THREADS = 8
 class Model:
     def __init__(self, path: Path) -> None:
         try:
-            self._session = open_session(path)
-            metadata = self._session.get_modelmeta().custom_metadata_map
+            session = open_session(path)
+            metadata = session.get_modelmeta().custom_metadata_map
             self.description = Description.from_json(metadata.get(METADATA_KEY, ""))
             if self.description.input != "samples":
                 raise PreblockError("this model takes spectrograms; export it without --input mel")
         except PreblockError as error:
             raise PreblockError(f"{path}: {error}") from error
+        self._run = runner(session)
 
     def score(self, source: Source) -> Scores:
         """Calibrated probabilities for one window: a file, or 16 kHz samples, of 3 s at most."""
@@ -45,8 +45,9 @@ class Model:
             samples = audio.load(source)  # to its end, where a cut-off file shows
         if not len(samples):
             raise PreblockError("there are no samples to score")
-        (heard,) = self.description.input_shape
-        return self._score(audio.fit_to_window(samples[: audio.WINDOW_SAMPLES], heard))
+        heard = audio.fit_to_window(samples[: audio.WINDOW_SAMPLES], self.description.heard_samples)
+        values = run_on_window(self.description, self._run, heard[None])
+        return dict(zip(self.description.outputs, values.tolist(), strict=True))
 
     def scan(self, source: Source) -> list[Decision]:
         """Every decision in a recording; the same as streaming it."""
@@ -55,12 +56,12 @@ class Model:
     def decide(self, blocks: Iterable[audio.Samples]) -> Iterator[Decision]:
         """Decisions for audio that is all at hand, on several cores."""
         with ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1)) as pool:
-            stream = Stream(self.description, partial(pool.map, self._score))
+            stream = Stream(self.description, self._run, pool.map)
             for block in blocks:
                 yield from stream.push(block)
 
     def stream(self) -> Stream:
-        return Stream(self.description, partial(map, self._score))
+        return Stream(self.description, self._run)
 
     def events(self, decisions: Iterable[Decision], head: str = "event") -> list[Event]:
         return find_events(decisions, self.description, head)
@@ -68,8 +69,3 @@ class Model:
     def trigger(self, head: str = "event") -> Trigger:
         """For live use: `trigger.update(score)` says whether an event is under way."""
         return Trigger(**self.description.thresholds[head])
-
-    def _score(self, samples: audio.Samples) -> Scores:
-        names = self.description.outputs
-        values = self._session.run(names, {"samples": samples[None]})
-        return {name: value.item() for name, value in zip(names, values, strict=True)}

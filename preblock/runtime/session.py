@@ -4,12 +4,20 @@ import os
 from pathlib import Path
 
 from preblock.errors import PreblockError
+from preblock.runtime.stream import Runner
 
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 import onnxruntime
 
 ERRORS_ONLY = 3
+
+
+def runner(session: onnxruntime.InferenceSession) -> Runner:
+    inputs, outputs = (
+        [each.name for each in side] for side in (session.get_inputs(), session.get_outputs())
+    )
+    return lambda *arrays: session.run(outputs, dict(zip(inputs, arrays, strict=True)))
 
 
 def open_session(model: Path | bytes) -> onnxruntime.InferenceSession:

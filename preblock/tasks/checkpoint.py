@@ -6,14 +6,21 @@ from typing import Any
 
 import pandas as pd
 import torch
+from hydra.utils import get_class
 from torch import Tensor, nn
 
 from preblock.corpora.corpus import Corpus
+from preblock.corpora.sep28k import LABEL_FILES
 from preblock.errors import PreblockError
 from preblock.files import atomic
+from preblock.models.causal import CausalNet
 from preblock.tasks.inference import build
 
 FORMAT_VERSION = 1
+
+
+def is_causal(model: dict[str, Any]) -> bool:
+    return issubclass(get_class(model["network"]["_target_"]), CausalNet)
 
 
 @dataclass(frozen=True)
@@ -24,11 +31,14 @@ class Lineage:
     heard: list[str] = field(default_factory=list)  # digests of the clips that it trained on
     simulated: bool = False
     restricted: bool = False
+    episodes: list[str] = field(default_factory=list)  # of a public corpus, whose names are fixed
 
     @classmethod
     def of(cls, corpus: Corpus, rows: pd.DataFrame) -> "Lineage":
         heard = sorted({span.digest for span in rows["span"]})
-        return cls([corpus.name], heard, corpus.simulated, corpus.restricted)
+        public = corpus.name in LABEL_FILES and not corpus.simulated
+        episodes = sorted(set(rows["episode"])) if public else []
+        return cls([corpus.name], heard, corpus.simulated, corpus.restricted, episodes)
 
     def __or__(self, other: "Lineage") -> "Lineage":
         return Lineage(
@@ -36,11 +46,13 @@ class Lineage:
             sorted({*self.heard, *other.heard}),
             self.simulated or other.simulated,
             self.restricted or other.restricted,
+            sorted({*self.episodes, *other.episodes}),
         )
 
     def has_heard(self, rows: pd.DataFrame) -> pd.Series:
         digests = [span.digest if span else None for span in rows["span"]]
-        return pd.Series(digests, rows.index, dtype=object).isin(self.heard)
+        same_sound = pd.Series(digests, rows.index, dtype=object).isin(self.heard)
+        return same_sound | rows["episode"].isin(self.episodes)  # another download may differ
 
 
 @dataclass(frozen=True)
@@ -50,6 +62,17 @@ class Checkpoint:
     lineage: Lineage
     calibration: dict[str, dict[str, float]]  # Platt's slope and intercept by head
     thresholds: dict[str, dict[str, float]]  # "on" and "off" by head
+    rate_rule: dict[str, float] = field(default_factory=dict)  # for `preblock_with_rate`
+    false_events: list[dict[str, float]] = field(default_factory=list)  # in read speech
+
+    @property
+    def has_encoder(self) -> bool:
+        """Whether the front end is a pretrained model, whose weights are not stored here."""
+        return "hub_id" in self.model["front_end"]
+
+    @property
+    def keeps_state(self) -> bool:
+        return is_causal(self.model)
 
     def network(self) -> nn.Module:
         network = build(self.model["network"])

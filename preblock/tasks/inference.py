@@ -1,6 +1,6 @@
 """Run trained networks and front ends, in float32 and in one process."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from hydra.errors import InstantiationException
 from hydra.utils import instantiate
 from torch import Tensor, nn
 
+from preblock.corpora.audit import Span
 from preblock.data.clip_module import in_batches
 from preblock.data.examples import Examples
 from preblock.data.features import Extractor, Windows, cached_windows
@@ -66,4 +67,12 @@ def extractor(front_end_spec: dict[str, Any], device: torch.device) -> Extractor
 def model_windows(examples: Examples, model: dict[str, Any], device: torch.device) -> Windows:
     """What a model of this config hears for each clip."""
     heard = heard_spans(examples.clips, model["clips"], examples.pairing, examples.corpus.root)
-    return cached_windows(heard, model["front_end"], lambda: extractor(model["front_end"], device))
+    return _windows(heard, model["front_end"], device)
+
+
+def span_windows(spans: Iterable[Span], front_end: dict[str, Any], device: torch.device) -> Windows:
+    return _windows([[span] for span in spans], front_end, device)
+
+
+def _windows(heard: list[list[Any]], front_end: dict[str, Any], device: torch.device) -> Windows:
+    return cached_windows(heard, front_end, lambda: extractor(front_end, device))

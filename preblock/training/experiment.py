@@ -5,6 +5,7 @@ from collections.abc import Callable
 from preblock import artifacts
 from preblock.config import Config, run_key
 from preblock.console import say
+from preblock.corpora import speechocean762
 from preblock.corpora.audit import count_audio
 from preblock.data.examples import Examples, prepare
 from preblock.errors import PreblockError
@@ -14,8 +15,9 @@ from preblock.tasks.hardware import best_device
 from preblock.tasks.inference import build, model_windows
 from preblock.tracking import FINISHED, Run, Store
 from preblock.training import lifecycle, settings
-from preblock.training.folds import FoldTrainer, starting_point
+from preblock.training.folds import FoldTrainer
 from preblock.training.record import record
+from preblock.training.starting import Start
 
 
 def run_experiment(config: Config, sweep: tuple[str, str] | None = None) -> Run | None:
@@ -24,15 +26,16 @@ def run_experiment(config: Config, sweep: tuple[str, str] | None = None) -> Run 
         config = _config_to_resume(str(config["resume"]))
     settings.check(config)
     examples = load_examples(config)
+    if config["init_from"]:
+        start = Start.find(str(config["init_from"]))
+        config = config | {"init_from": start.reference}
+        examples = start.without_leaks(config, examples)
     examples.require_both_classes([*HEADS, _target(config)])
     if config["corpus"].get("root"):
         config = config | {"corpus": config["corpus"] | {"root": str(examples.corpus.root)}}
+    if config.get("read_speech"):
+        config = config | {"read_speech": str(speechocean762.read(config["read_speech"]).root)}
     store = Store(create=True)
-    if config["init_from"]:
-        source = store.find(str(config["init_from"]))
-        config = config | {"init_from": source.id}
-        for fold in examples.folds:
-            starting_point(source, config, examples, fold)
     if launched_rank():
         _follow(store, config, examples)
         return None
@@ -81,8 +84,8 @@ def _trainer(
         examples, config["model"], best_device(config["trainer"]["accelerator"])
     )
     work = store.work_folder(run_key(config, examples.fingerprint))
-    init_from = store.find(config["init_from"]) if config["init_from"] and not baseline else None
-    return FoldTrainer(config, examples, windows, work, log, baseline, init_from)
+    start = Start(config["init_from"]) if config["init_from"] and not baseline else None
+    return FoldTrainer(config, examples, windows, work, log, baseline, start)
 
 
 def _baseline(

@@ -1,8 +1,8 @@
 """Fit one model for each fold, and pool what they predict."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
 from statistics import fmean, median_high
 
@@ -13,20 +13,25 @@ from torch import nn
 from preblock import artifacts
 from preblock.config import Config
 from preblock.console import say
-from preblock.data.examples import Examples
+from preblock.corpora import speechocean762
+from preblock.data.examples import Examples, audit_some_audio
 from preblock.data.features import Windows
 from preblock.data.splits import Fold
-from preblock.errors import PreblockError
-from preblock.evaluation import predictions
+from preblock.evaluation import predictions, running_rate
 from preblock.tasks import fitting
-from preblock.tasks.checkpoint import Checkpoint, Lineage
+from preblock.tasks.checkpoint import Checkpoint, Lineage, is_causal
 from preblock.tasks.hardware import best_device
 from preblock.tasks.inference import build
 from preblock.tasks.probe import ProbeTask
+from preblock.tasks.sources import Sources
 from preblock.tasks.task import FoldData
 from preblock.tracking import Run
+from preblock.training import false_events
 from preblock.training.scoring import score_fold
 from preblock.training.settings import build_task
+from preblock.training.starting import Start
+
+READ_SPEECH = "speechocean762"
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ class FoldTrainer:
     work: Path
     log: Callable[..., None]
     baseline: Run | None = None
-    init_from: Run | None = None
+    start: Start | None = None
     fitted: list[Fitted] = field(default_factory=list)
 
     def run(self) -> tuple[pd.DataFrame, dict[str, Checkpoint]]:
@@ -53,22 +58,27 @@ class FoldTrainer:
         tables, checkpoints = [], {}
         for fold in self.examples.folds:
             fitted = self.fit(fold)
-            table = score_fold(
-                fitted.network, self.config["model"], self.examples, self.windows, fold
-            )
-            checkpoint = self._checkpoint(fitted, table[table["part"] == "val"])
-            tables.append(predictions.calibrated(table, checkpoint.calibration))
-            checkpoints[fold.name] = checkpoint
+            table = score_fold(fitted.network, self.config, self.examples, self.windows, fold)
+            held_out = table[table["part"] == "val"]
+            checkpoint = checkpoints[fold.name] = self._checkpoint(fitted, held_out, fold.train)
+            table = predictions.calibrated(table, checkpoint.calibration)
+            rule = checkpoint.rate_rule
+            tables.append(running_rate.scored(rule, table) if rule else table)
         pooled = pd.concat(tables, ignore_index=True)
         if len(tables) == 1:
-            return pooled, {artifacts.MODEL: checkpoint}
-        last = self._checkpoint(self.fit_on_all(), pooled[pooled["part"] == "test"])
-        return pooled, checkpoints | {artifacts.MODEL: last}
+            checkpoints = {}
+        else:
+            held_out = pooled[pooled["part"] == "test"]
+            checkpoint = self._checkpoint(self.fit_on_all(), held_out, self._every_episode())
+        if (read_speech := self._read_speech("test")) is not None:
+            measured = false_events.measure(checkpoint, held_out, read_speech)
+            checkpoint = replace(checkpoint, false_events=measured)
+        return pooled, checkpoints | {artifacts.MODEL: checkpoint}
 
     def fit_on_all(self) -> Fitted:
         """With nothing left to validate on, train as long as the folds did."""
         epochs = [each.fit.epochs for each in self.fitted if each.fit]
-        everything = Fold(artifacts.MODEL, list(self.examples.clips["episode"].unique()), [], [])
+        everything = Fold(artifacts.MODEL, self._every_episode(), [], [])
         return self.fit(everything, median_high(epochs) if epochs else None)
 
     def fit(self, fold: Fold, epochs: int | None = None) -> Fitted:
@@ -78,15 +88,18 @@ class FoldTrainer:
         network, baseline = build(config["model"]["network"]), None
         train, val = rows(fold.train), rows(fold.val)
         lineage = Lineage.of(self.examples.corpus, train)
-        if self.init_from:
-            start = starting_point(self.init_from, config, self.examples, fold)
-            network.load_state_dict(start.weights)
-            lineage |= start.lineage
+        starts = self.start.checkpoints(config, fold) if self.start else {}
+        if starts:
+            network.load_state_dict(starts["network"].weights)
+            lineage |= starts["network"].lineage
+        if self.sources.read_speech is not None:
+            lineage |= Lineage([READ_SPEECH])
         if self.baseline:
             teacher = artifacts.checkpoint(self.baseline, fold.name)
             baseline, lineage = teacher.network().to(device), lineage | teacher.lineage
         say(f"{fold.name}: {len(train):,} training clips, {len(val):,} validation clips")
-        data = FoldData(self.windows, train, val, baseline)
+        first_teacher = starts["teacher"].network() if "teacher" in starts else None
+        data = FoldData(self.windows, train, val, baseline, self.sources, first_teacher)
         task = build_task(config, network)
         if isinstance(task, ProbeTask):
             task.fit(data)
@@ -102,6 +115,15 @@ class FoldTrainer:
             self.fitted.append(Fitted(network.to(device), lineage, fit, patience is not None))
         return self.fitted[-1]
 
+    @cached_property
+    def sources(self) -> Sources:
+        return Sources(
+            self.examples.rows(self._every_episode()),
+            self._read_speech("train"),
+            self.config["model"]["front_end"],
+            best_device(self.config["trainer"]["accelerator"]),
+        )
+
     def metrics(self) -> dict[str, float]:
         fits = [each.fit for each in self.fitted if each.fit]
         if not fits:
@@ -113,7 +135,7 @@ class FoldTrainer:
 
     def _patience(self, val_labels: pd.Series) -> int | None:
         stopping, positives = self.config["stopping"], int(val_labels.sum())
-        if val_labels.empty:
+        if val_labels.empty or not stopping["patience"]:
             return None
         if positives < stopping["min_positive_pairs"]:
             say(
@@ -124,23 +146,19 @@ class FoldTrainer:
             return None
         return stopping["patience"]
 
-    def _checkpoint(self, fitted: Fitted, held_out: pd.DataFrame) -> Checkpoint:
+    def _every_episode(self) -> list[str]:
+        return list(self.examples.clips["episode"].unique())
+
+    def _read_speech(self, part: str) -> pd.DataFrame | None:
+        if not (root := self.config.get("read_speech")):
+            return None
+        return audit_some_audio(speechocean762.read(root, part)).query("audio == 'ok'")
+
+    def _checkpoint(self, fitted: Fitted, held_out: pd.DataFrame, trained: list[str]) -> Checkpoint:
         weights = {name: each.cpu() for name, each in fitted.network.state_dict().items()}
-        return Checkpoint(
-            self.config["model"], weights, fitted.lineage, *predictions.fit_calibration(held_out)
-        )
-
-
-def starting_point(source: Run, config: Config, examples: Examples, fold: Fold) -> Checkpoint:
-    """The weights that `init_from` names, if they fit and have heard none of the held-out clips."""
-    start = artifacts.checkpoint(source, fold.name)
-    if any(start.model[part] != config["model"][part] for part in ("front_end", "network")):
-        raise PreblockError(
-            f"init_from: {source.name} has another kind of model than this experiment"
-        )
-    if heard := start.lineage.has_heard(examples.rows(fold.val + fold.test)).sum():
-        raise PreblockError(
-            f"init_from: {source.name} trained on {heard} of this run's validation and test "
-            "clips; use the split and split.seed that it used"
-        )
-    return start
+        platt, thresholds = predictions.fit_calibration(held_out)
+        rule, clips = {}, self.examples.clips
+        if is_causal(self.config["model"]):
+            memory = running_rate.choose_memory(clips[clips["episode"].isin(trained)])
+            rule = running_rate.fit(memory, predictions.calibrated(held_out, platt))
+        return Checkpoint(self.config["model"], weights, fitted.lineage, platt, thresholds, rule)

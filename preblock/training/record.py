@@ -33,10 +33,12 @@ def record(
     for name, checkpoint in checkpoints.items():
         checkpoint.save(files / artifacts.checkpoint_name(name))
     calibration = {
-        name: {"platt": each.calibration, "thresholds": each.thresholds}
+        name: {"platt": each.calibration, "thresholds": each.thresholds, "rate": each.rate_rule}
         for name, each in checkpoints.items()
     }
     write_json(files / artifacts.CALIBRATION, calibration)
+    if model.false_events:
+        write_json(files / artifacts.FALSE_EVENTS, model.false_events)
     run.log_folder(files)
     lines, context = summary.lines(predictions), _context_rows(examples, trainer.windows)
     run.log_metrics(summary.metrics(predictions, lines) | trainer.metrics() | context)

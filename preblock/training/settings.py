@@ -32,7 +32,8 @@ def task_class(config: Config) -> type[Task]:
 
 def build_task(config: Config, network: nn.Module) -> Any:
     shared = {name: build(config[name]) for name in task_class(config).shared_settings}
-    return build(config["task"], _partial_=True)(network=network, **shared)
+    plain = {name: config[name] for name in task_class(config).plain_settings}
+    return build(config["task"], _partial_=True)(network=network, **shared, **plain)
 
 
 def default_config() -> Config:

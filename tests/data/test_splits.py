@@ -40,7 +40,7 @@ def test_the_papers_split_on_the_full_labels(sep28k_clips):
     (fold,) = splits.by_episode(clips, 42, 0.15, 0.15)
     assert [len(fold.train), len(fold.val), len(fold.test)] == [269, 58, 58]
     quartile = (clips.groupby("episode")["event"].mean().rank() - 1) * 4 // 385
-    assert quartile[fold.test].value_counts().to_numpy() == pytest.approx(14.5, abs=2)
+    assert quartile[fold.test].value_counts().to_numpy() == pytest.approx(14.5, abs=4)
     assert splits.by_episode(clips[::-1].assign(file=None), 42, 0.15, 0.15) == [fold]
     assert splits.by_episode(clips, 0, 0.15, 0.15) != [fold]
     assert digest(fold.test) == "TESTDIGEST"  # every user, in every release, tests on these

@@ -10,7 +10,7 @@ from helpers import cli, train
 import preblock
 from preblock import PreblockError, artifacts, audio, shipping
 from preblock.export import to_tflite
-from preblock.models.portable_mel import PortableLogMel
+from preblock.models.spectrum import PortableLogMel
 from preblock.runtime.description import Description
 from preblock.runtime.session import open_session
 from preblock.tracking import Store
@@ -64,7 +64,7 @@ def test_the_spectrogram_form_gives_logits_too(baseline, tmp_path, test_row):
 
     from preblock.models.log_mel import LogMel
 
-    shipping.export_run(baseline, tmp_path / "mel", ["onnx"], "mel", False)
+    shipping.export_model(baseline.id, tmp_path / "mel", ["onnx"], "mel", False)
     row, samples = test_row
     mel = LogMel()(torch.from_numpy(samples))[None, None].contiguous().numpy()
     (logit,) = open_session(tmp_path / "mel/model.onnx").run(["event_logit"], {"mel": mel})
@@ -72,14 +72,14 @@ def test_the_spectrogram_form_gives_logits_too(baseline, tmp_path, test_row):
     with pytest.raises(PreblockError, match="takes spectrograms"):
         preblock.load(tmp_path / "mel")
     with pytest.raises(PreblockError, match="holds the mel export"):
-        shipping.export_run(baseline, tmp_path / "mel", ["onnx"], "samples", False)
+        shipping.export_model(baseline.id, tmp_path / "mel", ["onnx"], "samples", False)
 
 
 def test_an_export_over_tolerance_leaves_no_file(baseline, tmp_path, monkeypatch):
     right = PortableLogMel.forward
     monkeypatch.setattr(PortableLogMel, "forward", lambda self, samples: right(self, samples) + 0.1)
     with pytest.raises(PreblockError, match="differs from PyTorch"):
-        shipping.export_run(baseline, tmp_path / "out", ["onnx"], "samples", False)
+        shipping.export_model(baseline.id, tmp_path / "out", ["onnx"], "samples", False)
     assert not list(tmp_path.iterdir())
 
 
@@ -101,13 +101,13 @@ def test_what_was_learned_from_fluencybank_is_not_exported_unasked(simulated, tm
     shutil.copytree(simulated.root / "wavs", root)
     (root / "SimulatedA").rename(root / "FluencyBank")
     (root / "fluencybank_labels.csv").write_text(labels)
-    source = train("corpus=fluencybank", f"corpus.root={root}")
-    heir = train(f"init_from={source.id}", "corpus.seed=9")
+    source = train("corpus=fluencybank", f"corpus.root={root}", log_onnx=True)
+    heir = train(f"init_from={source.id}", "corpus.seed=9", log_onnx=True)
     for run in (source, heir):
         assert run.tags["restricted"] == "True"
         assert "model" not in run.listing()
         with pytest.raises(PreblockError, match="--private-use"):
-            shipping.export_run(run, tmp_path / "out", ["onnx"], "samples", False)
-    shipping.export_run(heir, tmp_path / "out", ["onnx"], "samples", True)
+            shipping.export_model(run.id, tmp_path / "out", ["onnx"], "samples", False)
+    shipping.export_model(heir.id, tmp_path / "out", ["onnx"], "samples", True)
     for reference in (tmp_path / "out", heir.id):
         assert preblock.load(reference).description.training_data["private_use_only"]

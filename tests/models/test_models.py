@@ -1,15 +1,17 @@
 import numpy as np
 import pytest
 import torch
-from helpers import RATE, tone
+from helpers import RATE, tiny_whisper, tone
 
 from preblock.bench.training import plain_cnn
-from preblock.models.augment import SpecAugment
+from preblock.models.augment import OtherVoice, SpecAugment
+from preblock.models.causal import LAGS, CausalNet, whole_window
 from preblock.models.cnn import Cnn
 from preblock.models.history_gru import HistoryGru
 from preblock.models.log_mel import LogMel
-from preblock.models.portable_mel import PortableLogMel
+from preblock.models.pretrained import WhisperFrames
 from preblock.models.prosody import Prosody
+from preblock.models.spectrum import PortableLogMel
 
 
 @pytest.fixture(autouse=True)
@@ -85,3 +87,40 @@ def test_prosody_finds_what_was_planted():
 
 def test_silence_has_no_pitch():
     assert Prosody()(torch.zeros(1, 48_000))[0].isnan().tolist() == [True] * 4 + [False] * 3
+
+
+def test_whisper_hears_what_its_own_code_would_give_it(tmp_path):
+    from transformers import WhisperFeatureExtractor, WhisperModel
+
+    tiny_whisper(tmp_path)
+    sound = torch.randn(1, 48_000) * 0.01 + torch.tensor(tone(3))
+    sound *= 0.05 / sound.square().mean().sqrt()
+    mel = WhisperFeatureExtractor()(sound[0].numpy(), sampling_rate=RATE, max_length=48_000)
+    encoder = WhisperModel.from_pretrained(tmp_path).encoder
+    encoder.embed_positions = torch.nn.Embedding.from_pretrained(
+        encoder.embed_positions.weight[:150]
+    )
+    encoder.config.max_source_positions = 150
+    wanted = encoder(torch.tensor(np.array(mel.input_features))).last_hidden_state
+    wanted = wanted.unflatten(1, (50, 3)).mean(dim=2).transpose(1, 2)
+    torch.testing.assert_close(
+        WhisperFrames(str(tmp_path), [2])(sound / 9), wanted, atol=1e-3, rtol=0
+    )
+
+
+def test_the_causal_net_is_small_and_finds_a_repeat_at_its_lag():
+    network = CausalNet()
+    assert sum(each.numel() for each in network.parameters()) < 1_000_000
+    likeness = network._likeness(torch.randn(1, 128, 7).repeat(1, 1, 4), whole_window)
+    assert (likeness[0] > 1.99).all(dim=1).nonzero().flatten().tolist() == [LAGS - 7]
+
+
+def test_another_voice_moves_the_teachers_frames_with_the_sound():
+    ramps = [torch.linspace(0, 1, size).expand(50, 40, size) for size in (191, 48)]
+    sound, companions = OtherVoice(0.1, 0.1, 0.1, [0, 0], 0)(ramps[0][:, None], ramps[1])
+    torch.testing.assert_close(
+        sound[:, 0, :, [0, -1]], companions[:, :, [0, -1]], atol=1e-4, rtol=0
+    )
+    assert sound[:, 0, 0, 95].std() > 0.01
+    still, _ = OtherVoice(0, 0, 0, [0, 0], 0)(given := torch.rand(2, 1, 40, 191), ramps[1][:2])
+    torch.testing.assert_close(still, given, atol=1e-4, rtol=0)

@@ -76,7 +76,7 @@ def test_ablations_get_the_verdict_that_their_interval_supports():
         comparisons.ablations,
         record("better", precursor=1),
         record(),
-        record("same", precursor=0.001),
+        record("same"),
         record("worse", precursor=-1),
         record("starved", precursor=1, needs="full_history"),
     )

@@ -84,7 +84,7 @@ def test_ablations_share_one_baseline_the_same_rows_and_the_same_keys(simulated,
         last = preblock.load(runs[name].id).scan(episode[row.start - 96_000 : row.stop])[-1]
         assert last.scores["preblock"] == pytest.approx(row.preblock_score, abs=5e-3)
     with pytest.raises(PreblockError, match="cannot be exported: it is a probe"):
-        shipping.export_run(runs["prosody_probe"], tmp_path / "out", [], "samples", False)
+        shipping.export_model(runs["prosody_probe"].id, tmp_path / "out", [], "samples", False)
     reporting.write_report(Store().trained(), tmp_path / "report.html")
     assert len(pd.read_csv(next(tmp_path.glob("report_files/*/ablations.csv")))) == len(ablations)
     assert next(tmp_path.glob("report_files/*/prosody_by_gap.tex")).stat().st_size
@@ -132,7 +132,7 @@ def test_init_from_starts_from_a_run_but_not_from_one_that_heard_the_test(baseli
     assert torch.equal(
         *(artifacts.checkpoint(run).weights["heads.weight"] for run in (baseline, tuned))
     )
-    with pytest.raises(PreblockError, match="validation and test"):
+    with pytest.raises(PreblockError, match="validation and test episodes"):
         train(f"init_from={baseline.id}", "split.seed=1")
 
 

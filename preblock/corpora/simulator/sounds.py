@@ -31,7 +31,7 @@ def prolongation(word: Samples, seconds: float, rng: np.random.Generator) -> Sam
     period = steady[: shortest + int(likeness[shortest:longest].argmax())]
     wobble = np.sin(np.linspace(0, rng.uniform(2, 8), samples_in(seconds)))
     position = np.cumsum(1 + 0.02 * wobble)
-    return _fade(np.interp(position, np.arange(len(period)), period, period=len(period)))
+    return fade(np.interp(position, np.arange(len(period)), period, period=len(period)))
 
 
 def sound_rep(word: Samples, seconds: float, rng: np.random.Generator) -> Samples:
@@ -61,9 +61,9 @@ def _first_loud(word: Samples, share_of_peak: float) -> int:
 
 
 def _onset(word: Samples, seconds: float) -> Samples:
-    return _fade(word[_first_loud(word, 0.2) :][: samples_in(seconds)])
+    return fade(word[_first_loud(word, 0.2) :][: samples_in(seconds)])
 
 
-def _fade(sound: np.ndarray) -> Samples:
+def fade(sound: np.ndarray) -> Samples:
     from_edge = np.minimum(np.arange(len(sound)), np.arange(len(sound))[::-1])
     return (sound * np.minimum(1, from_edge / samples_in(0.005))).astype(np.float32)

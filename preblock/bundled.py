@@ -1,0 +1,15 @@
+"""The models that come with the package. `preblock study models` makes their files."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent / "weights"
+LIVE, RECORDINGS = NAMES = ("stream", "accurate")
+
+
+def checkpoint_path(name: str) -> Path:
+    return FOLDER / f"{name}.ckpt"
+
+
+def onnx_path(name: str) -> Path:
+    """Only a model without a pretrained encoder is small enough to have this file."""
+    return FOLDER / f"{name}.onnx"

@@ -1,0 +1,79 @@
+"""The graph of a causal model: a decision costs only its new audio."""
+
+import math
+from dataclasses import replace
+
+import torch
+from torch import Tensor, nn
+
+from preblock.audio import SAMPLE_RATE_HZ, WINDOW_S
+from preblock.export.window_graph import Exportable, audible
+from preblock.models.causal import CausalNet
+from preblock.models.spectrum import UnpaddedLogMel
+from preblock.tasks.checkpoint import Checkpoint
+
+
+class HopGraph(Exportable):
+    """(one hop of samples, state) -> (scores, next state). The state starts as zeros."""
+
+    network: CausalNet
+    front_end: UnpaddedLogMel
+
+    def __init__(
+        self,
+        checkpoint: Checkpoint,
+        front_end: nn.Module,
+        source_run: dict[str, str],
+        input_kind: str,
+    ) -> None:
+        super().__init__(checkpoint, front_end, source_run, input_kind)
+        self.rule, hop_s = checkpoint.rate_rule, self.description.hop_s
+        self.hops = round(WINDOW_S / hop_s)
+        self.fading = 0.5 ** (hop_s / self.rule["half_life_s"])
+        hop = torch.zeros(1, round(hop_s * SAMPLE_RATE_HZ))
+        self.description = replace(
+            self.description,
+            input_shape=[hop.shape[1]],
+            outputs=[*self.heads, "preblock_with_rate"],
+            state_size=self(hop, None)[-1].shape[1],
+        )
+
+    def example(self, batch: int = 1) -> tuple[Tensor, ...]:
+        return *super().example(), torch.zeros(1, self.description.state_size)
+
+    def forward(self, samples: Tensor, state: Tensor | None) -> tuple[Tensor, ...]:
+        memory = Memory(state)
+        peaks = memory.recall(samples.abs().amax(dim=1, keepdim=True), self.hops - 1)
+        frames = self.front_end(memory.recall(samples, self.front_end.hop))
+        logits = self.network.decide(self.network.encode(frames, memory.recall), memory.recall)
+        scores, speaking = self.calibrated(logits), audible(peaks)
+        # The first hops do not fill a window, and silence says nothing of the speaker.
+        whole = memory.recall(torch.ones_like(speaking), self.hops - 1)[:, :1]
+        evidence = torch.cat([scores[:, :1], whole], dim=1) * (whole * speaking / self.hops)
+        sums = memory.take(evidence.shape) * self.fading + evidence
+        memory.kept.append(sums)
+        rule = self.rule
+        events = sums[:, :1] + rule["prior_windows"] * rule["prior_rate"]
+        others = sums[:, 1:] + rule["prior_windows"] - events
+        both = rule["rate_slope"] * (events / others).log() + rule["audio_slope"] * logits[:, 1:2]
+        scores = torch.cat([scores, (both + rule["intercept"]).sigmoid()], dim=1) * speaking
+        return *scores.unbind(dim=1), torch.cat(memory.kept, dim=1)
+
+
+class Memory:
+    """Hands out one flat state piece by piece, and gathers the next. None is a state of zeros."""
+
+    def __init__(self, state: Tensor | None) -> None:
+        self.state, self.used = state, 0
+        self.kept: list[Tensor] = []
+
+    def take(self, shape: tuple[int, ...]) -> Tensor:
+        if self.state is None:
+            return torch.zeros(shape)
+        start, self.used = self.used, self.used + math.prod(shape)
+        return self.state[:, start : self.used].reshape(shape)
+
+    def recall(self, frames: Tensor, count: int) -> Tensor:
+        joined = torch.cat([self.take((*frames.shape[:-1], count)), frames], dim=-1)
+        self.kept.append(joined[..., -count:].flatten(1))
+        return joined
