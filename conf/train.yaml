@@ -18,7 +18,8 @@ batch_size: 128 # for each process
 stopping:
   patience: 6
   min_positive_pairs: 50 # with fewer, validation AUC is noise and the last epoch is kept
-init_from: null # a run whose weights to start from
+init_from: null # stream, accurate or a run, whose weights to start from
+recalibrate: false # with init_from: keep those weights, and fit only calibration and thresholds
 shuffle_labels: false # a control: every AUC should fall to chance
 resume: true # go on with an unfinished run of the same settings; false starts anew; or name a run
 reuse: false # skip training if a finished run has the same settings and data

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 CONFIG = "config.yaml"
 SPLIT = "split.json"
 CALIBRATION = "calibration.json"
-FALSE_EVENTS = "false_events.json"
+FIELD_CHECKS = "field_checks.json"
 PREDICTIONS = "predictions.parquet"
 LABELS = "labels.parquet"
 MODEL = "model"  # the checkpoint of the run's model; folds' checkpoints bear their own names

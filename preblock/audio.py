@@ -93,21 +93,42 @@ def write_wav(path: Path, pieces: Iterable[Samples]) -> None:
             wav.writeframes(levels.astype("<i2").tobytes())
 
 
+def encode(pieces: Iterable[Samples], container: str, codec: str, bits_per_s: int) -> bytes:
+    with av.open(encoded := io.BytesIO(), "w", container) as sink:
+        stream = sink.add_stream(codec, SAMPLE_RATE_HZ, bit_rate=bits_per_s, layout="mono")
+        assert isinstance(stream, av.AudioStream)
+        for piece in pieces:
+            sink.mux(stream.encode(_frame(piece, SAMPLE_RATE_HZ)))
+        sink.mux(stream.encode(None))
+    return encoded.getvalue()
+
+
+class Resampler:
+    """Mono samples at a microphone's rate, as they arrive, to 16 kHz."""
+
+    def __init__(self, rate_hz: int) -> None:
+        self._rate_hz, self._resampler = rate_hz, av.AudioResampler("flt", "mono", SAMPLE_RATE_HZ)
+
+    def push(self, samples: ArrayLike) -> Samples:
+        frames = self._resampler.resample(_frame(as_samples(samples), self._rate_hz))
+        return np.concatenate([np.zeros(0, np.float32), *(each.to_ndarray()[0] for each in frames)])
+
+
 def through_opus(samples: Samples, bits_per_s: int) -> Samples:
     """What is left of the samples after Opus at this bit rate."""
-    frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples)[None], "flt", "mono")
-    frame.sample_rate, encoded = SAMPLE_RATE_HZ, io.BytesIO()
-    with av.open(encoded, "w", "ogg") as sink:
-        stream = sink.add_stream("libopus", SAMPLE_RATE_HZ, bit_rate=bits_per_s, layout="mono")
-        assert isinstance(stream, av.AudioStream)
-        sink.mux(stream.encode(frame) + stream.encode(None))
-    with av.open(io.BytesIO(encoded.getvalue()), "r") as source:
+    with av.open(io.BytesIO(encode([samples], "ogg", "libopus", bits_per_s)), "r") as source:
         return np.concatenate(list(_resample(source.decode(audio=0))), axis=1)[0, : len(samples)]
 
 
 def fit_to_window(samples: Samples, length: int = WINDOW_SAMPLES) -> Samples:
     """The last `length` samples. Silence goes in front, so that the window still ends now."""
     return np.pad(samples[-length:], (max(0, length - len(samples)), 0))
+
+
+def _frame(samples: Samples, rate_hz: int) -> av.AudioFrame:
+    frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples)[None], "flt", "mono")
+    frame.sample_rate = rate_hz
+    return frame
 
 
 def _open(path: Path) -> av.container.InputContainer:

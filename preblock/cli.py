@@ -23,7 +23,7 @@ app = typer.Typer(
 
 ExportFormat = StrEnum("ExportFormat", ["onnx", "coreml", "tflite"])
 InputKind = StrEnum("InputKind", ["samples", "mel"])
-RecordingFormat = StrEnum("RecordingFormat", ["json", "csv"])
+RecordingFormat = StrEnum("RecordingFormat", ["json", "csv", "html", "textgrid", "audacity", "eaf"])
 
 RunName = Annotated[str, Argument(metavar="RUN", help="A run's id or name, or `latest`.")]
 CorpusName = Annotated[str, Argument(metavar="CORPUS", help="Such as sep28k or manifest.")]
@@ -152,6 +152,20 @@ def analyze(
 
     if analyze_all(audio, model, file_format and file_format.value, out):
         raise typer.Exit(1)
+
+
+@app.command()
+def live(
+    model: ModelName = "stream",
+    port: Annotated[int, Option(min=1, max=65535)] = 8731,
+    out: Annotated[Path, Option(metavar="DIR", help="Where saved takes go.")] = Path("takes"),
+    browser: Annotated[bool, Option(help="Open the page.")] = True,
+) -> None:
+    """Listen to the microphone in a page on this machine, with optional altered feedback."""
+    from preblock.apps.live.server import serve
+    from preblock.loading import load_model
+
+    serve(load_model(model), port, out, browser)
 
 
 @app.command()

@@ -20,7 +20,7 @@ def run_key(config: Config, data_fingerprint: str) -> str:
 
 
 def flatten(config: Config, prefix: str = "") -> Config:
-    flat = {}
+    flat: Config = {}
     for name, value in config.items():
         flat |= (
             flatten(value, f"{prefix}{name}.")

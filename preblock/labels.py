@@ -5,4 +5,14 @@ EVENT_TYPES = TYPES[:3]  # word repetitions and fillers are common in all speech
 HEADS = ("event", "preblock")
 TYPED_HEADS = (*HEADS, *TYPES)  # a network has the first two of these, or all
 SHARES = {name: f"{name}_share" for name in ("event", *TYPES)}  # of the annotators' votes
+TITLES = {
+    "event": "event",
+    "block": "block",
+    "prolongation": "prolongation",
+    "sound_rep": "sound repetition",
+    "word_rep": "word repetition",
+    "interjection": "interjection",
+}
+EVENTS_TIER = "events"
+REVIEWED = "reviewed"  # in an annotation file, marks what a person has checked
 UPCOMING = tuple(f"preblock_{name}" for name in TYPES)

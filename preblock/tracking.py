@@ -167,7 +167,7 @@ class Store:
         """Runs with these tags, newest first. Values are ours, never users' text."""
         terms = [f"tags.`{key}` = '{value}'" for key, value in tags.items()]
         terms += [f"attributes.status = '{status}'"] if status else []
-        runs, token = [], None
+        runs, token = list[Run](), None
         while True:
             page = self._client.search_runs(
                 [self.experiment_id], " and ".join(terms), page_token=token

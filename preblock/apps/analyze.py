@@ -6,51 +6,63 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from preblock import audio
+from preblock.apps.outputs import OUTPUTS, OVERVIEW, PRINTERS
 from preblock.console import print_table, progress_bar, say, say_error
 from preblock.errors import PreblockError
-from preblock.files import files_under, write_text
+from preblock.files import atomic, files_under, write_text
 from preblock.loading import load_model
-from preblock.report.recording import SUMMARY_HEADER, WRITERS, Recording
+from preblock.report import recording_page
+from preblock.report.recording import SUMMARY_HEADER, Recording, Summary
 from preblock.runtime.model import Model
+from preblock.runtime.speaking import Envelope
 from preblock.runtime.stream import Decision
 
-MAX_HOURS = 48
+TITLE = "Stuttering events, as a model hears them. Not a diagnosis."
 
 
 def analyze_all(
     given: Sequence[Path], model_reference: str, file_format: str | None, out: Path | None
 ) -> int:
     """Analyze and print. A bad file is named and the rest are done; returns how many were bad."""
-    paths, model = find_recordings(given), load_model(model_reference)
+    paths = find_recordings(given)
     common = os.path.commonpath([path.parent.resolve() for path in paths])
-    summaries = []
+    names = [str(path.parent.resolve().relative_to(common) / path.name) for path in paths]
+    output, folder = OUTPUTS[file_format or "json"], out or Path()
+    writes = out is not None or file_format not in (None, *PRINTERS)
+    if has_overview := file_format == "html" and len(paths) > 1:
+        output.require_free(folder / OVERVIEW)
+    model, summaries = load_model(model_reference), dict[Path, Summary]()
+    if model.description.training_data["simulated"]:
+        say("This model learned from simulated speech: do not rely on it for real voices.")
 
     def recordings() -> Iterator[Recording]:
-        for number, path in enumerate(paths, start=1):
-            name = str(path.parent.resolve().relative_to(common) / path.name)
+        jobs = zip(paths, names, output.paths(names, folder), strict=True)
+        for number, (path, name, target) in enumerate(jobs, start=1):
             try:
+                if writes:
+                    output.require_free(target)
                 with progress_bar(f"{number}/{len(paths)} {name}") as show_progress:
-                    recording = analyze(model, path, name, show_progress)
+                    recording = analyze(model, path, name, output.max_hours, show_progress)
+                    if writes:
+                        with atomic(target) as draft:
+                            output.write(recording, draft)
             except (PreblockError, OSError) as error:
                 say_error(error)
             else:
-                summaries.append(recording.summary())
+                summaries[target] = recording.summary()
                 yield recording
 
-    if model.description.training_data["simulated"]:
-        say("This model learned from simulated speech: do not rely on it for real voices.")
-    if file_format and not out:
-        sys.stdout.writelines(WRITERS[file_format](recordings()))
-        return len(paths) - len(summaries)
-    file_format = file_format or "json"
-    for recording in recordings():
-        if out:
-            text = "".join(WRITERS[file_format]([recording]))
-            write_text(out / f"{recording.name}.{file_format}", text)
-    if summaries:
-        print_table(
-            "Stuttering events, as a model hears them. Not a diagnosis.", SUMMARY_HEADER, summaries
-        )
+    if file_format and not writes:
+        sys.stdout.writelines(PRINTERS[file_format](recordings()))
+    elif sum(1 for _ in recordings()):
+        print_table(TITLE, SUMMARY_HEADER, [each.cells() for each in summaries.values()])
+        if has_overview:
+            pages = {page.relative_to(folder).as_posix(): each for page, each in summaries.items()}
+            write_text(folder / OVERVIEW, recording_page.overview(pages, model.description))
+            print(f"Wrote {folder / OVERVIEW}")
+        elif writes:
+            first, *rest = summaries
+            print(f"Wrote {first}" + f" and {len(rest)} more" * bool(rest))
     return len(paths) - len(summaries)
 
 
@@ -63,26 +75,30 @@ def find_recordings(given: Sequence[Path]) -> list[Path]:
     ]
     if not paths:
         raise PreblockError(f"no audio files in {', '.join(map(str, given))}")
-    return list(dict.fromkeys(paths))
+    return list({path.parent.resolve() / path.name: path for path in paths}.values())
 
 
 def analyze(
-    model: Model, path: Path, name: str, show_progress: Callable[[float], None]
+    model: Model,
+    path: Path,
+    name: str,
+    max_hours: int,
+    show_progress: Callable[[float], None] = lambda share: None,
 ) -> Recording:
-    expected_s, samples = audio.duration_s(path), 0
-    if expected_s and expected_s > MAX_HOURS * 3600:
-        raise PreblockError(f"{path}: longer than the limit of {MAX_HOURS} hours; split it")
+    expected_s, envelope = audio.duration_s(path), Envelope()
+    if expected_s and expected_s > max_hours * 3600:
+        raise PreblockError(f"{path}: longer than the limit of {max_hours} hours; split it")
 
-    def counted_blocks() -> Iterator[audio.Samples]:
-        nonlocal samples
+    def measured_blocks() -> Iterator[audio.Samples]:
         for block in audio.blocks(path):
             yield block
-            samples += len(block)
+            envelope.push(block)
             if expected_s:
-                show_progress(samples / audio.SAMPLE_RATE_HZ / expected_s)
+                show_progress(envelope.samples / audio.SAMPLE_RATE_HZ / expected_s)
 
-    decisions = list(model.decide(counted_blocks()))
-    duration_s = samples / audio.SAMPLE_RATE_HZ
+    decisions = list(model.decide(measured_blocks()))
+    duration_s = envelope.samples / audio.SAMPLE_RATE_HZ
     # A file shorter than a window is padded, as `score` pads it.
     decisions = decisions or [Decision(duration_s, model.score(path))]
-    return Recording(path, name, duration_s, decisions, model.events(decisions), model.description)
+    events = model.events(decisions)
+    return Recording(path, name, duration_s, decisions, events, model.description, envelope.levels)

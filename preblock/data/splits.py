@@ -1,5 +1,6 @@
 """Which episodes train, validate and test. Made from the labels alone, with a seed of its own."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -88,4 +89,10 @@ def _deal(clips: pd.DataFrame, shares: dict[str, float], seed: object) -> dict[s
         owed = {part: round(owed[part] + shares[part], 9) for part in shares}
         dealt[group] = max(owed, key=owed.__getitem__)
         owed[dealt[group]] -= 1
+    for part in shares:  # among few groups, a small share would round to none
+        (fullest, count), *_ = Counter(dealt.values()).most_common(1) or [("", 0)]
+        if part not in dealt.values() and count > 1:
+            dealt[max((each for each in dealt if dealt[each] == fullest), key=lot.__getitem__)] = (
+                part
+            )
     return dealt

@@ -82,7 +82,7 @@ def chance(null: np.ndarray) -> str:
 
 def metrics(predictions: Predictions, summary: list[Line]) -> dict[str, float]:
     """The same keys for every run; an undefined figure is NaN."""
-    test, found = predictions.test, {}
+    test, found = predictions.test, dict[str, float]()
     for line in summary:
         found |= line.estimate.metrics(f"test/{line.key}")
     for upcoming in UPCOMING:

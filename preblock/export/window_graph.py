@@ -43,7 +43,8 @@ class Exportable(nn.Module):
                 "private_use_only": lineage.restricted,
             },
             source_run=source_run,
-            sensitivities=checkpoint.false_events,
+            sensitivities=checkpoint.sensitivities,
+            timing=checkpoint.timing,
             history_s=(checkpoint.model["clips"] - 1) * WINDOW_S,
             hop_s=checkpoint.model.get("hop_s", Description.hop_s),
         )

@@ -49,7 +49,7 @@ class OtherVoice(nn.Module):
         moved = _resampled(moved, warp, warp - 1).transpose(1, 2)
         knots = drawn(-self.colour_db, self.colour_db, 1, 6)
         colour_db = functional.interpolate(knots, bands, mode="linear").transpose(1, 2)
-        moved = moved + (drawn(*self.gain_db, 1, 1) + colour_db) / UNIT_DB
+        moved = moved + (drawn(min(self.gain_db), max(self.gain_db), 1, 1) + colour_db) / UNIT_DB
         floor = from_db(windows.new_tensor(10 * math.log10(FLOOR_POWER)))
         return moved.clamp(min=floor)[:, None], _resampled(companions, pace, shift)
 

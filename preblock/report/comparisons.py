@@ -58,7 +58,7 @@ def heads(cohort: Cohort) -> Iterator[Table]:
 
 
 def precursor(cohort: Cohort) -> Iterator[Table]:
-    predictions, rows = cohort.predictions, []
+    predictions, rows = cohort.predictions, list[Row]()
     has_speakers = predictions.pairs["speaker"].notna().all()
     nulls = label_baselines.within_episode_nulls(predictions.labels, predictions.pairs)
     models = [(each.name, each, "preblock_score", None) for each in cohort.variants]
@@ -190,7 +190,7 @@ def beyond_the_rate(cohort: Cohort) -> Iterator[Table]:
 
 
 def cross_corpus(cohort: Cohort) -> Iterator[Table]:
-    rows = [
+    rows: list[Row] = [
         {
             "run": run.name,
             "corpus": f"{corpus}: {result.cohort}"

@@ -2,11 +2,13 @@
 
 import io
 from collections.abc import Callable
+from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from sklearn.metrics import roc_curve
 
 from preblock.evaluation import calibration
@@ -18,7 +20,7 @@ from preblock.report.table import Row, Table
 
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555")  # Okabe-Ito
 STYLE = {
-    "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
+    "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.titlesize": 9,
@@ -29,7 +31,7 @@ STYLE = {
     "svg.hashsalt": "preblock",
     "text.parse_math": False,  # a name with $ in it is not a formula
 }
-CHANCE = {"color": "#999999", "linewidth": 0.8, "zorder": 0}
+CHANCE: dict[str, Any] = {"color": "#999999", "linewidth": 0.8, "zorder": 0}
 WIDTH_IN = 7.2
 
 
@@ -51,7 +53,7 @@ def render(cohort: Cohort, table: Table) -> tuple[bytes, bytes] | None:
 def _precursor(figure: Figure, cohort: Cohort, table: Table) -> None:
     """Label-only scores are left out within episode, where their chance level is not 0.5."""
     models = len(cohort.variants)
-    series = [
+    series: list[str] = [
         name for name in ("pooled", "within episode", "within speaker") if name in table.columns
     ]
     rows = table.rows[:models] + [
@@ -76,7 +78,7 @@ def _by_type(figure: Figure, cohort: Cohort, table: Table) -> None:
             right.plot(
                 false_alarms, caught, label=f"{name} ({known[label].sum():.0f})", linewidth=1.2
             )
-    right.plot([0, 1], [0, 1], **CHANCE)  # type: ignore[arg-type]
+    right.plot([0, 1], [0, 1], **CHANCE)
     right.set(
         xlabel="false-alarm rate", ylabel="catch rate", title="ROC curves, first seed (positives)"
     )
@@ -136,7 +138,7 @@ def _forest(axes: Axes, rows: list[Row], name: str, series: list[str]) -> None:
         axes.hlines(heights, lows, highs, color=COLOURS[index], linewidth=1.2)
         label = "pooled" if column == "AUC" else column
         axes.plot(values, heights, marker, color=COLOURS[index], markersize=4, label=label)
-    axes.axvline(0.5, **CHANCE)  # type: ignore[arg-type]
+    axes.axvline(0.5, **CHANCE)
     axes.set_yticks(range(len(rows)), [row[name] for row in rows])
     axes.set(xlabel="preblock AUC, with 95% interval", ylim=(len(rows) - 0.5, -0.5))
 

@@ -11,13 +11,13 @@ from preblock.evaluation.predictions import Predictions
 from preblock.labels import TYPES, UPCOMING
 from preblock.report import published
 from preblock.report.cohort import Cohort
-from preblock.report.table import Table, listed
+from preblock.report.table import Row, Table, listed
 
 
 def catch_rates(cohort: Cohort) -> Iterator[Table]:
     seeds = [_by_fold(run.predictions, _warns) for run in cohort.reference.runs]
     warned, pairs = pd.concat(seeds, axis=1).mean(axis=1), cohort.predictions.pairs
-    rows = []
+    rows: list[Row] = []
     for name, label in zip(("any event", *TYPES), ("preblock", *UPCOMING), strict=True):
         caught, false_alarms = (
             resampling.average(warned.where(pairs[label] == value), pairs["group"])
@@ -60,7 +60,7 @@ def calibration_table(cohort: Cohort) -> Iterator[Table]:
     labels, groups = (cohort.predictions.pairs[name] for name in ("preblock", "group"))
     seeds = [probabilities(run.predictions) for run in cohort.reference.runs]
     measures = {"Brier": calibration.brier_score, "ECE": calibration.calibration_error}
-    rows = []
+    rows: list[Row] = []
     for method in seeds[0]:
         ours = {
             name: estimate.mean([measure(labels, scores[method], groups) for scores in seeds])

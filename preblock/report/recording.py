@@ -1,19 +1,25 @@
-"""An analyzed recording, and the formats that it is written in."""
+"""An analyzed recording, and its figures as JSON and CSV."""
 
 import csv
 import io
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+
+from preblock.labels import EVENT_TYPES
 from preblock.report.cells import spreadsheet_text
 from preblock.runtime.description import Description
 from preblock.runtime.events import Event
+from preblock.runtime.speaking import speaking_time_s
 from preblock.runtime.stream import Decision
 
 DECIMALS = 5
-SUMMARY_HEADER = ("file", "length", "events", "a minute", "time in events")
+SUMMARY_HEADER = ("file", "length", "speech", "events", "a minute of speech", "speech in events")
 
 
 @dataclass(frozen=True)
@@ -24,17 +30,52 @@ class Recording:
     decisions: list[Decision]
     events: list[Event]
     model: Description
+    levels: np.ndarray  # of each 20 ms
 
-    def summary(self) -> list[object]:
-        minutes, seconds = divmod(round(self.duration_s), 60)
+    @cached_property
+    def speaking_s(self) -> float:
+        return speaking_time_s(self.levels, self.events)
+
+    def summary(self) -> "Summary":
+        types = [name for name in EVENT_TYPES if name in self.model.outputs]
+        counts = {name: sum(each.type == name for each in self.events) for name in types}
         in_events_s = sum(event.end_s - event.start_s for event in self.events)
-        return [
-            self.name,
-            f"{minutes}:{seconds:02}",
-            len(self.events),
-            f"{60 * len(self.events) / self.duration_s:.1f}",
-            f"{min(1, in_events_s / self.duration_s):.0%}",
-        ]
+        return Summary(
+            self.name, self.duration_s, self.speaking_s, in_events_s, len(self.events), counts
+        )
+
+
+@dataclass(frozen=True)
+class Summary:
+    name: str
+    duration_s: float
+    speaking_s: float
+    in_events_s: float
+    events: int
+    by_type: dict[str, int]
+
+    def rate(self, count: int) -> str:
+        """A minute of speech."""
+        return f"{60 * count / self.speaking_s:.1f}" if self.speaking_s else "no speech"
+
+    @property
+    def share(self) -> str:
+        return (
+            f"{min(1, self.in_events_s / self.speaking_s):.0%}" if self.speaking_s else "no speech"
+        )
+
+    def cells(self) -> list[object]:
+        times = map(clock, (self.duration_s, self.speaking_s))
+        return [self.name, *times, self.events, self.rate(self.events), self.share]
+
+
+def clock(seconds: float) -> str:
+    minutes, seconds = divmod(round(seconds), 60)
+    return (
+        f"{minutes}:{seconds:02}"
+        if minutes < 60
+        else f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    )
 
 
 def as_json(recordings: Iterable[Recording]) -> Iterator[str]:
@@ -44,6 +85,7 @@ def as_json(recordings: Iterable[Recording]) -> Iterator[str]:
         fields = {
             "file": str(recording.path),
             "duration_s": recording.duration_s,
+            "speaking_s": round(recording.speaking_s, 2),
             "model": asdict(recording.model),
             "events": [_rounded(asdict(event)) for event in recording.events],
             "decisions": recording.decisions,
@@ -58,14 +100,14 @@ def as_csv(recordings: Iterable[Recording]) -> Iterator[str]:
     """One table: a row for each event, then a row for each decision's window."""
     for index, recording in enumerate(recordings):
         text = io.StringIO()
-        columns = ["file", "kind", "start_s", "end_s", *recording.model.outputs]
+        columns = ["file", "kind", "start_s", "end_s", "type", *recording.model.outputs]
         table = csv.DictWriter(text, columns, lineterminator="\n")
         if index == 0:
             table.writeheader()
         file = spreadsheet_text(str(recording.path))
         for event in recording.events:
             row = {"start_s": event.start_s, "end_s": event.end_s, "event": event.peak}
-            table.writerow({"file": file, "kind": "event", **_rounded(row)})
+            table.writerow({"file": file, "kind": "event", "type": event.type, **_rounded(row)})
         for decision in recording.decisions:
             start_s = max(0.0, decision.time_s - recording.model.window_s)
             row = {"start_s": start_s, "end_s": decision.time_s, **decision.scores}
@@ -73,11 +115,8 @@ def as_csv(recordings: Iterable[Recording]) -> Iterator[str]:
         yield text.getvalue()
 
 
-WRITERS: dict[str, Callable[[Iterable[Recording]], Iterator[str]]] = {
-    "json": as_json,
-    "csv": as_csv,
-}
-
-
-def _rounded(values: dict[str, float]) -> dict[str, float]:
-    return {name: round(value, DECIMALS) for name, value in values.items()}
+def _rounded(values: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: value if isinstance(value, str) else round(value, DECIMALS)
+        for name, value in values.items()
+    }

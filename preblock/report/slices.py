@@ -34,7 +34,7 @@ def beside_baselines(
 
 
 def by_type(cohort: Cohort) -> Iterator[Table]:
-    rows = [
+    rows: list[Row] = [
         {"model": variant.name, "upcoming": name}
         | beside_baselines(cohort, variant, label)
         | {"paper": cohort.published(published.BY_TYPE, variant.name, name)}
@@ -65,7 +65,7 @@ def by_gap(cohort: Cohort) -> Iterator[Table]:
 
 
 def _sliced(cohort: Cohort, name: str, title: str, column: str, slices: dict[str, str]) -> Table:
-    rows = [
+    rows: list[Row] = [
         {column: text} | beside_baselines(cohort, cohort.reference, where=where)
         for text, where in slices.items()
     ]
@@ -79,7 +79,7 @@ def tail_masking(cohort: Cohort) -> Iterator[Table]:
         return
     cases = [(label, label, "") for label in (*HEADS, *UPCOMING)]
     cases += [(f"preblock, gap {text}", "preblock", where) for text, where in GAPS.items()]
-    rows = []
+    rows: list[Row] = []
     for text, label, where in cases:
         head = "event" if label == "event" else "preblock"
         aucs = {

@@ -6,11 +6,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from preblock.errors import PreblockError
 from preblock.files import atomic, write_text
-from preblock.report import comparisons, detection, figures, operating, slices
+from preblock.report import comparisons, detection, figures, operating, pages, slices
 from preblock.report.cohort import Cohort, RunRecord, cohorts
 
 ANALYSES = (
@@ -49,15 +47,8 @@ def write(
             slug = f"{number}-" + re.sub(r"\W+", "-", heading.lower().replace("'", "")).strip("-")
             blocks = _blocks(cohort, draft / slug)
             sections.append({"heading": heading, "slug": slug, "cohort": cohort, "blocks": blocks})
-        environment = jinja2.Environment(
-            loader=jinja2.PackageLoader("preblock.report", ""),
-            autoescape=True,
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
-        page = environment.get_template("study.html").render(
-            title=title, about=about, sections=sections, folder=folder.name
+        page = pages.render(
+            "study.html", title=title, about=about, sections=sections, folder=folder.name
         )
     write_text(out, page)
 

@@ -22,6 +22,7 @@ class Description:
     source_run: dict[str, str]
     state_size: int = 0  # above 0, the model takes one hop and its state, and returns the next
     sensitivities: list[dict[str, float]] = field(default_factory=list)  # thresholds and their cost
+    timing: dict[str, float] = field(default_factory=dict)  # errors of event times, if measured
     history_s: float = 0  # heard before the window; zeros where there is none
     window_s: float = WINDOW_S
     hop_s: float = 0.25

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import groupby
 
-from preblock.runtime.description import Description
+from preblock.audio import WINDOW_S
+from preblock.labels import EVENT_TYPES
 from preblock.runtime.stream import Decision
 
 
@@ -12,6 +14,7 @@ class Event:
     start_s: float
     end_s: float
     peak: float  # the highest score during it
+    type: str = "event"  # the likeliest, where the model has a head for each
 
 
 class Trigger:
@@ -26,16 +29,17 @@ class Trigger:
         return self.active
 
 
-def find_events(decisions: Iterable[Decision], description: Description, head: str) -> list[Event]:
+def find_events(
+    decisions: Iterable[Decision], trigger: Trigger, hop_s: float, head: str = "event"
+) -> list[Event]:
+    runs = groupby(decisions, lambda decision: trigger.update(decision.scores[head]))
+    return [_event(list(run), hop_s, head) for active, run in runs if active]
+
+
+def _event(run: list[Decision], hop_s: float, head: str) -> Event:
     """A score does not say where in its window an event lies, so it stands for the middle hop."""
-    trigger, events = Trigger(**description.thresholds[head]), list[Event]()
-    for decision in decisions:
-        score, was_active = decision.scores[head], trigger.active
-        if trigger.update(score):
-            middle_s = decision.time_s - min(decision.time_s, description.window_s) / 2
-            start_s, peak = max(0.0, middle_s - description.hop_s / 2), score
-            if was_active:
-                so_far = events.pop()
-                start_s, peak = so_far.start_s, max(so_far.peak, score)
-            events.append(Event(start_s, middle_s + description.hop_s / 2, peak))
-    return events
+    first_s, last_s = (each.time_s - min(each.time_s, WINDOW_S) / 2 for each in (run[0], run[-1]))
+    types = [name for name in EVENT_TYPES if head == "event" and name in run[0].scores]
+    likeliest = max(types, key=lambda name: sum(each.scores[name] for each in run), default=head)
+    peak = max(each.scores[head] for each in run)
+    return Event(max(0.0, first_s - hop_s / 2), last_s + hop_s / 2, peak, likeliest)

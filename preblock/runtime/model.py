@@ -64,7 +64,7 @@ class Model:
         return Stream(self.description, self._run)
 
     def events(self, decisions: Iterable[Decision], head: str = "event") -> list[Event]:
-        return find_events(decisions, self.description, head)
+        return find_events(decisions, self.trigger(head), self.description.hop_s, head)
 
     def trigger(self, head: str = "event") -> Trigger:
         """For live use: `trigger.update(score)` says whether an event is under way."""

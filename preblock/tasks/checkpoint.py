@@ -63,7 +63,8 @@ class Checkpoint:
     calibration: dict[str, dict[str, float]]  # Platt's slope and intercept by head
     thresholds: dict[str, dict[str, float]]  # "on" and "off" by head
     rate_rule: dict[str, float] = field(default_factory=dict)  # for `preblock_with_rate`
-    false_events: list[dict[str, float]] = field(default_factory=list)  # in read speech
+    sensitivities: list[dict[str, float]] = field(default_factory=list)  # and their false events
+    timing: dict[str, float] = field(default_factory=dict)  # errors of event times
 
     @property
     def has_encoder(self) -> bool:

@@ -44,16 +44,24 @@ class DistillationTask(TwoHeadTask):
         copies: Plan,
         label_weight: float,
         frame_weight: float,
+        tuning: dict[str, float],
         **two_head: Any,
     ) -> None:
         super().__init__(preblock_loss=BalancedBce(), **two_head)
         self.teacher, self.copies = teacher, copies
         self.label_weight, self.frame_weight = label_weight, frame_weight
+        self.tuning, self.rate_share = tuning, 1.0
         self.readers = nn.ModuleList(nn.Conv1d(self.network.width, COMPONENTS, 1) for _ in DELAYS)
 
     def data_module(self, fold: FoldData, batch_size: int, seed: int) -> ClipDataModule:
         assert fold.sources is not None
         self.seed, front_end = seed, self.teacher["model"]["front_end"]
+        if fold.tuning:  # frames taught it to listen; labels are what is new
+            self.rate_share, self.label_weight = (
+                self.tuning["lr_share"],
+                self.tuning["label_weight"],
+            )
+            self.frame_weight = 0
         probe = fold.first_teacher or build(self.teacher["model"]["network"])
         teacher: SoftProbeTask = build(self.teacher["task"], _partial_=True)(network=probe)
         teacher.fit(fold, front_end)
@@ -105,7 +113,7 @@ class DistillationTask(TwoHeadTask):
     def configure_optimizers(self) -> Any:
         optimizer = self.make_optimizer(self.parameters())
         steps = int(self.trainer.estimated_stepping_batches)
-        factors = np.minimum(
+        factors = self.rate_share * np.minimum(
             (np.arange(steps + 1) + 1) / (WARM_UP_SHARE * steps),
             (1 + np.cos(np.linspace(0, np.pi, steps + 1))) / 2,
         )

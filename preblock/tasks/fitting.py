@@ -122,7 +122,7 @@ def make_trainer(options: dict[str, Any], callbacks: list[Callback], validate: b
     if options["strategy"] in ("auto", "ddp") and options["devices"] != 1:
         # Plain "ddp" would run the whole command again in each process; this runs only the fit.
         options["strategy"] = "ddp" if launched_rank() is not None else "ddp_spawn"
-    fixed = {
+    fixed: dict[str, Any] = {
         "deterministic": "warn" if device.type == "cuda" else None,
         "limit_val_batches": None if validate else 0,
         "num_sanity_val_steps": 0,

@@ -38,7 +38,7 @@ def run_network(
 ) -> np.ndarray:
     """The network's outputs for these rows, on the device where it lies."""
     device, was_training = next(network.parameters()).device, network.training
-    network.eval().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.eval().to(memory_format=torch.channels_last)
     outputs = [
         (forward or network)(torch.from_numpy(windows[batch]).to(device).float()).cpu()
         for batch in in_batches(rows, BATCH_CLIPS)

@@ -56,5 +56,5 @@ class SoftProbeTask(ProbeTask):
 
         optimizer.step(loss)
         with torch.no_grad():
-            network.heads.weight += step * unit
-            network.heads.bias += offset
+            network.heads.weight.add_(step * unit)
+            network.heads.bias.add_(offset)

@@ -19,6 +19,7 @@ class FoldData:
     baseline: nn.Module | None = None  # trained on the same fold, for a task that needs it
     sources: Sources | None = None  # for a task that trains on changed copies
     first_teacher: nn.Module | None = None  # where a teacher starts, when a student is tuned
+    tuning: bool = False  # whether the network starts from trained weights
 
 
 class Task:

@@ -34,7 +34,7 @@ class TwoHeadTask(LightningModule, Task):
         balanced_sampler: bool = False,
     ) -> None:
         super().__init__()
-        self.network = network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.network = network.to(memory_format=torch.channels_last)
         self.make_optimizer, self.augment = optimizer, augment
         self.preblock_weight, self.preblock_loss = preblock_weight, preblock_loss
         self.target, self.balanced_sampler = target, balanced_sampler

@@ -91,7 +91,7 @@ def _trainer(
 def _baseline(
     store: Store, config: Config, examples: Examples, sweep: dict[str, str]
 ) -> Run | None:
-    if not settings.task_class(config).needs_baseline:
+    if config["recalibrate"] or not settings.task_class(config).needs_baseline:
         return None
     baseline = settings.baseline_of(config)
     if launched_rank() is None:

@@ -26,7 +26,7 @@ from preblock.tasks.probe import ProbeTask
 from preblock.tasks.sources import Sources
 from preblock.tasks.task import FoldData
 from preblock.tracking import Run
-from preblock.training import false_events
+from preblock.training import field_checks
 from preblock.training.scoring import score_fold
 from preblock.training.settings import build_task
 from preblock.training.starting import Start
@@ -71,8 +71,10 @@ class FoldTrainer:
             held_out = pooled[pooled["part"] == "test"]
             checkpoint = self._checkpoint(self.fit_on_all(), held_out, self._every_episode())
         if (read_speech := self._read_speech("test")) is not None:
-            measured = false_events.measure(checkpoint, held_out, read_speech)
-            checkpoint = replace(checkpoint, false_events=measured)
+            listener = field_checks.Listener(checkpoint)
+            levels = list(field_checks.sensitivities(listener, held_out, read_speech))
+            timing = field_checks.timing(listener)
+            checkpoint = replace(checkpoint, sensitivities=levels, timing=timing)
         return pooled, checkpoints | {artifacts.MODEL: checkpoint}
 
     def fit_on_all(self) -> Fitted:
@@ -99,9 +101,13 @@ class FoldTrainer:
             baseline, lineage = teacher.network().to(device), lineage | teacher.lineage
         say(f"{fold.name}: {len(train):,} training clips, {len(val):,} validation clips")
         first_teacher = starts["teacher"].network() if "teacher" in starts else None
-        data = FoldData(self.windows, train, val, baseline, self.sources, first_teacher)
+        data = FoldData(
+            self.windows, train, val, baseline, self.sources, first_teacher, bool(starts)
+        )
         task = build_task(config, network)
-        if isinstance(task, ProbeTask):
+        if config["recalibrate"]:
+            self.fitted.append(Fitted(network.to(device), lineage, None, False))
+        elif isinstance(task, ProbeTask):
             task.fit(data)
             self.fitted.append(Fitted(network, lineage, None, False))
         else:

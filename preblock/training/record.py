@@ -37,8 +37,9 @@ def record(
         for name, each in checkpoints.items()
     }
     write_json(files / artifacts.CALIBRATION, calibration)
-    if model.false_events:
-        write_json(files / artifacts.FALSE_EVENTS, model.false_events)
+    if model.sensitivities:
+        checks = {"sensitivities": model.sensitivities, "timing": model.timing}
+        write_json(files / artifacts.FIELD_CHECKS, checks)
     run.log_folder(files)
     lines, context = summary.lines(predictions), _context_rows(examples, trainer.windows)
     run.log_metrics(summary.metrics(predictions, lines) | trainer.metrics() | context)

@@ -19,6 +19,8 @@ from preblock.tasks.task import Task
 
 
 def check(config: Config) -> None:
+    if config["recalibrate"] and not config["init_from"]:
+        raise PreblockError("recalibrate=true needs a model; add init_from=...")
     lowest = {"seed": 0, "trainer.max_epochs": 1, "batch_size": 1, "model.clips": 1}
     values = flatten(config)
     for key, low in lowest.items():

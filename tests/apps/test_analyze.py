@@ -34,7 +34,7 @@ def test_files_of_one_name_do_not_overwrite_each_other(onnx_file, takes, tmp_pat
     assert "Not a diagnosis" in result.stdout
     windows = [
         (pd.read_csv(path)["kind"] == "window").sum()
-        for path in sorted(tmp_path.glob("out/*/talk.wav.csv"))
+        for path in sorted(tmp_path.glob("out/*/talk.csv"))
     ]
     assert windows == [1, 37]
 

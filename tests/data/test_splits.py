@@ -43,4 +43,4 @@ def test_the_papers_split_on_the_full_labels(sep28k_clips):
     assert quartile[fold.test].value_counts().to_numpy() == pytest.approx(14.5, abs=4)
     assert splits.by_episode(clips[::-1].assign(file=None), 42, 0.15, 0.15) == [fold]
     assert splits.by_episode(clips, 0, 0.15, 0.15) != [fold]
-    assert digest(fold.test) == "TESTDIGEST"  # every user, in every release, tests on these
+    assert digest(fold.test) == "c2e78757632224c9"  # every user, in every release, tests on these

@@ -96,10 +96,13 @@ def test_the_logged_model_opens_with_pyfunc(baseline, test_row, monkeypatch):
 def test_what_was_learned_from_fluencybank_is_not_exported_unasked(simulated, tmp_path):
     root = tmp_path / "bank"
     labels = (
-        (simulated.root / "SEP-28k_labels.csv").read_text().replace("SimulatedA", "FluencyBank")
+        (simulated.root / "SEP-28k_labels.csv")
+        .read_text()
+        .replace("SimulatedA", "FluencyBank")
+        .replace("Simulated", "Show")
     )
-    shutil.copytree(simulated.root / "wavs", root)
-    (root / "SimulatedA").rename(root / "FluencyBank")
+    for show, name in zip("ABCD", ("FluencyBank", "ShowB", "ShowC", "ShowD"), strict=True):
+        shutil.copytree(simulated.root / f"wavs/Simulated{show}", root / name)
     (root / "fluencybank_labels.csv").write_text(labels)
     source = train("corpus=fluencybank", f"corpus.root={root}", log_onnx=True)
     heir = train(f"init_from={source.id}", "corpus.seed=9", log_onnx=True)

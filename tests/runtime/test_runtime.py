@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import preblock
 from preblock import PreblockError, audio
-from preblock.runtime.events import Event, find_events
+from preblock.runtime.events import Event, Trigger, find_events
 from preblock.runtime.stream import Decision
 
 
@@ -74,13 +74,10 @@ def test_score_pads_short_audio_and_refuses_long(model, speech, tmp_path):
     }
 
 
-def test_two_thresholds_keep_an_event_from_flickering(model):
-    from dataclasses import replace
-
-    description = replace(model.description, thresholds={"event": {"on": 0.6, "off": 0.4}})
+def test_two_thresholds_keep_an_event_from_flickering():
     scores = [0.5, 0.7, 0.5, 0.9, 0.45, 0.3, 0.5, 0.6]
     decisions = [Decision(3 + index / 4, {"event": score}) for index, score in enumerate(scores)]
-    assert find_events(decisions, description, "event") == [
+    assert find_events(decisions, Trigger(0.6, 0.4), 0.25) == [
         Event(1.625, 2.625, 0.9),
         Event(3.125, 3.375, 0.6),
     ]

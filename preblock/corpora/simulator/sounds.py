@@ -36,7 +36,7 @@ def prolongation(word: Samples, seconds: float, rng: np.random.Generator) -> Sam
 
 def sound_rep(word: Samples, seconds: float, rng: np.random.Generator) -> Samples:
     """The word's first sound, again and again."""
-    unit, pieces = _onset(word, rng.uniform(0.07, 0.11)), []
+    unit, pieces = _onset(word, rng.uniform(0.07, 0.11)), list[Samples]()
     while sum(map(len, pieces)) < samples_in(seconds):
         pieces += [unit * np.float32(rng.uniform(0.8, 1.1)), silence(rng.uniform(0.09, 0.14))]
     return np.concatenate(pieces)
