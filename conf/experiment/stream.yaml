@@ -9,11 +9,12 @@ defaults:
 
 read_speech: null # speechocean762's folder: more speech to train on, and to count false events in
 robustness_clips: 500 # also scored through worse microphones
-batch_size: 64
+continue_last_fold: true # after cross-validation, the fit on everything starts from it
+batch_size: 32
 stopping:
   patience: null # the schedule always runs to its end
 optimizer:
   lr: 3.0e-3
   weight_decay: 0.05
 trainer:
-  max_epochs: 40
+  max_epochs: 30

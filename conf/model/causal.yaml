@@ -7,5 +7,5 @@ front_end:
 network:
   _target_: preblock.models.causal.CausalNet
   bands: ${..front_end.bands}
-  narrow: 96
+  narrow: 64
   wide: 128

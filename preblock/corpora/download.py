@@ -65,7 +65,7 @@ def _episodes(name: str, root: Path, labels_url: str, timeout_s: float) -> list[
     sheet.refuse(~sheet.text("show").str.fullmatch(r"\w[\w -]*"), "show", "is not a folder name")
     keys = sheet.text("show") + "/" + sheet.numbers("id", whole=True).astype(int).astype(str)
     rows = zip(sheet.text("show"), sheet.text("id"), sheet.text("url"), strict=True)
-    listed = dict(zip(keys.str.lower(), rows, strict=True))
+    listed: dict[str, tuple[str, str, str]] = dict(zip(keys.str.lower(), rows, strict=True))
     if unlisted := sorted(key for key in set(labels["episode"]) if key.lower() not in listed):
         say(f"{EPISODE_FILES[name]} has no link for {', '.join(unlisted)}")
     by_episode = labels.groupby(labels["episode"].str.lower())

@@ -48,7 +48,7 @@ class Layer(nn.Module):
 class CausalNet(nn.Module):
     """(batch, 1, bands, frames) -> a logit per head."""
 
-    def __init__(self, bands: int = 40, narrow: int = 96, wide: int = 128) -> None:
+    def __init__(self, bands: int = 40, narrow: int = 64, wide: int = 128) -> None:
         super().__init__()
         self.layers = nn.ModuleList(
             [

@@ -94,6 +94,8 @@ class FoldTrainer:
         if starts:
             network.load_state_dict(starts["network"].weights)
             lineage |= starts["network"].lineage
+        if config.get("continue_last_fold") and fold.name == artifacts.MODEL:
+            network.load_state_dict(self.fitted[-1].network.state_dict())
         if self.sources.read_speech is not None:
             lineage |= Lineage([READ_SPEECH])
         if self.baseline:
