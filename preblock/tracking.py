@@ -201,7 +201,7 @@ class Store:
 
     def serve_ui(self, port: int) -> None:
         """Become MLflow's server, on loopback. A store that is a server has its UI already."""
-        page = f"#/experiments/{self.experiment_id}/runs"
+        page = f"#/experiments/{self.experiment_id}/runs?workflowType=machine_learning"
         if self.uri.startswith(("http://", "https://")):
             print(f"Open {self.uri.rstrip('/')}/{page}")
             return

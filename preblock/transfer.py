@@ -41,7 +41,7 @@ def evaluate(run: Run, corpus: Corpus) -> None:
         results = list(transfer.results(rows))
         apart = re.sub(r"[^A-Za-z0-9]+", "_", cohort) + "/" if len(rows) < len(table) else ""
         for result in results:
-            run.log_metrics(result.by_speaker.metrics(f"{corpus.name}/{apart}{result.key}"))
+            run.log_metrics(result.by_speaker.metrics(corpus.name, apart + result.key))
         lines = [
             [each.title, found, each.by_utterance or "", found.rows, found.positives, found.groups]
             for each in results

@@ -83,7 +83,7 @@ def test_the_stream_model_exports_to_every_format_with_its_state(tmp_path):
     files = shipping.export_model("stream", tmp_path / "out", [], "samples", False)
     assert files == json.loads((tmp_path / "out/parity.json").read_text())["files"]
     interface = coremltools.utils.load_spec(str(tmp_path / "out/model.mlpackage")).description
-    assert [each.name for each in interface.input] == ["samples", "state"]
+    assert [each.name for each in interface.input] == ["samples", "previous_state"]
     assert interface.output[-1].name == "next_state"
     sound = np.sin(np.arange(3 * RATE) ** 1.2) / 9
     assert preblock.load(tmp_path / "out").score(sound) == pytest.approx(

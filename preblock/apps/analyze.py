@@ -34,6 +34,8 @@ def analyze_all(
     model, summaries = load_model(model_reference), dict[Path, Summary]()
     if model.description.training_data["simulated"]:
         say("This model learned from simulated speech: do not rely on it for real voices.")
+    if file_format == "csv":
+        say(model.description.notice)
 
     def recordings() -> Iterator[Recording]:
         jobs = zip(paths, names, output.paths(names, folder), strict=True)

@@ -54,9 +54,10 @@ class Estimate:
     def __str__(self) -> str:
         return format(self)
 
-    def metrics(self, key: str) -> dict[str, float]:
+    def metrics(self, group: str, key: str) -> dict[str, float]:
         low, high = self.interval
-        return {key: self.value, f"{key}_low": low, f"{key}_high": high}
+        edge = f"{group}_interval/{key}"
+        return {f"{group}/{key}": self.value, f"{edge}_low": low, f"{edge}_high": high}
 
 
 def mean(estimates: Sequence[Estimate]) -> Estimate:

@@ -81,10 +81,16 @@ def chance(null: np.ndarray) -> str:
 
 
 def metrics(predictions: Predictions, summary: list[Line]) -> dict[str, float]:
-    """The same keys for every run; an undefined figure is NaN."""
+    """The same keys for every run; an undefined figure is NaN.
+
+    MLflow lists keys by name, so only the models' AUCs are under `test/`, where they come first.
+    """
     test, found = predictions.test, dict[str, float]()
     for line in summary:
-        found |= line.estimate.metrics(f"test/{line.key}")
+        is_detail = line.key.endswith("by_clip") or line.key.startswith(
+            (*label_baselines.NAMES, "detector", *TYPES)
+        )
+        found |= line.estimate.metrics("test_detail" if is_detail else "test", line.key)
     for upcoming in UPCOMING:
         key = upcoming.replace("preblock", "test/preblock_auc")
         found[key] = pooled_auc(test, upcoming, "preblock_score").value
@@ -92,9 +98,9 @@ def metrics(predictions: Predictions, summary: list[Line]) -> dict[str, float]:
         known = test[test[head].notna()]
         labels, scores, groups = known[head], known[f"{head}_score"], known["group"]
         found |= {
-            f"test/{head}_ece": calibration.calibration_error(labels, scores, groups).value,
-            f"test/{head}_brier": calibration.brier_score(labels, scores, groups).value,
-            f"test/{head}_rows": len(known),
-            f"test/{head}_positives": labels.sum(),
+            f"test_detail/{head}_ece": calibration.calibration_error(labels, scores, groups).value,
+            f"test_detail/{head}_brier": calibration.brier_score(labels, scores, groups).value,
+            f"test_detail/{head}_rows": len(known),
+            f"test_detail/{head}_positives": labels.sum(),
         }
     return found

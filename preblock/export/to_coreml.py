@@ -15,6 +15,7 @@ from preblock.runtime.stream import Runner
 
 # The network's convolutions suit the Neural Engine; the front end keeps float32's range.
 FLOAT16_OPERATIONS = ("conv", "batch_norm", "max_pool", "relu")
+NO_ALIASES: dict[Any, Any] = {torch.ops.aten.alias.default: torch.clone}  # the converter has none
 COMPUTE_UNITS = ("CPU_ONLY", "CPU_AND_GPU", "CPU_AND_NE", "ALL")
 
 
@@ -26,7 +27,7 @@ def write(module: Exportable, folder: Path) -> list[File]:
         import coremltools
 
         model = coremltools.convert(
-            torch.export.export(module, module.example()).run_decompositions({}),
+            torch.export.export(module, module.example()).run_decompositions(NO_ALIASES),
             inputs=[coremltools.TensorType(name, shape, np.float32) for name, shape in inputs],
             outputs=[
                 coremltools.TensorType(name, dtype=np.float32) for name in description.graph_outputs

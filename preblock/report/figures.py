@@ -1,6 +1,7 @@
 """The report's figures. Each goes with the table of the same name."""
 
 import io
+import textwrap
 from collections.abc import Callable
 from typing import Any
 
@@ -68,7 +69,7 @@ def _by_type(figure: Figure, cohort: Cohort, table: Table) -> None:
     left, right = figure.subplots(1, 2)
     figure.set_figheight(3.7)
     _forest(left, table.rows[: len(TYPES)], "upcoming", ["AUC", "within episode", "episode's rate"])
-    left.set_title(cohort.reference.name)
+    left.set_title(textwrap.shorten(cohort.reference.name, 45, placeholder="…"))
     left.legend(loc="upper center", bbox_to_anchor=(0.4, -0.2), ncols=2)
     pairs = cohort.predictions.pairs
     for name, label in zip(TYPES, UPCOMING, strict=True):
@@ -139,7 +140,9 @@ def _forest(axes: Axes, rows: list[Row], name: str, series: list[str]) -> None:
         label = "pooled" if column == "AUC" else column
         axes.plot(values, heights, marker, color=COLOURS[index], markersize=4, label=label)
     axes.axvline(0.5, **CHANCE)
-    axes.set_yticks(range(len(rows)), [row[name] for row in rows])
+    axes.set_yticks(
+        range(len(rows)), [textwrap.shorten(row[name], 45, placeholder="…") for row in rows]
+    )
     axes.set(xlabel="preblock AUC, with 95% interval", ylim=(len(rows) - 0.5, -0.5))
 
 

@@ -32,7 +32,7 @@ class Description:
 
     @property
     def graph_inputs(self) -> list[str]:
-        return [self.input, *["state"] * bool(self.state_size)]
+        return [self.input, *["previous_state"] * bool(self.state_size)]
 
     @property
     def graph_outputs(self) -> list[str]:

@@ -60,7 +60,7 @@ def test_a_parallel_sweep_on_a_fresh_store_opens_in_the_ui():
     with server(command, port) as url, browser_page() as page:
         ids = ",".join(f'"{run.id}"' for run in runs)
         page.goto(f'{url}/#/compare-runs?runs=[{ids}]&experiments=["{experiment}"]')
-        for text in (*(run.name for run in runs), "test/preblock_auc_within_episode"):
+        for text in (*(run.name for run in runs), "test/event_auc", "test/preblock_auc"):
             page.get_by_text(text, exact=True).first.wait_for(state="attached", timeout=90_000)
         assert "in use" in error_line(cli("ui", "--port", port))
 
