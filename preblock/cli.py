@@ -169,6 +169,18 @@ def live(
 
 
 @app.command()
+def count(
+    files: Annotated[list[Path], Argument(help="CHAT transcripts (.cha), or folders of them.")],
+    as_json: AsJson = False,
+) -> None:
+    """Count the disfluencies that are coded in transcripts, for each speaker."""
+    from preblock.apps.count import count_all
+
+    if count_all(files, as_json):
+        raise typer.Exit(1)
+
+
+@app.command()
 def bench(
     names: Annotated[
         list[str] | None, Argument(help="training, bootstrap, latency, models.")

@@ -5,9 +5,11 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from preblock.errors import PreblockError
 
 
 @contextmanager
@@ -43,6 +45,18 @@ def files_under(root: Path, *suffixes: str) -> Iterator[Path]:
         for name in sorted(names):
             if name.lower().endswith(suffixes) and not name.startswith("."):
                 yield Path(parent, name)
+
+
+def expand(given: Iterable[Path], kind: str, *suffixes: str) -> list[Path]:
+    """Files as they are, and those of a kind at any depth in folders; each once."""
+    paths = [
+        found
+        for path in given
+        for found in (files_under(path, *suffixes) if path.is_dir() else [path])
+    ]
+    if not paths:
+        raise PreblockError(f"no {kind} files in {', '.join(map(str, given))}")
+    return list({path.parent.resolve() / path.name: path for path in paths}.values())
 
 
 def digest(value: object) -> str:

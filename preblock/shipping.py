@@ -1,6 +1,5 @@
 """Export a run's model, and add the files to the run."""
 
-import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -55,14 +54,12 @@ def export_model(
 
 def write_weights(run: Run, folder: Path) -> None:
     """A run's files, named as the package's own weights are."""
-    name = run.tags["experiment"]
-    for artifact, path in (
-        (artifacts.checkpoint_name(), bundled.checkpoint_path(name)),
-        (artifacts.ONNX, bundled.onnx_path(name)),
-    ):
-        if artifact in run.listing(artifact.split("/")[0]):
-            with run.artifact(artifact) as stored, atomic(folder / path.name) as draft:
-                shutil.copyfile(stored, draft)
+    name, checkpoint = run.tags["experiment"], artifacts.checkpoint(run)
+    checkpoint.save(folder / bundled.checkpoint_path(name).name)
+    if not checkpoint.has_encoder:
+        with atomic(folder / bundled.onnx_path(name).name) as draft:
+            export_model(run.id, draft.parent, ["onnx"], "samples", private_use=False)
+            draft.with_name(ONNX_FILE).rename(draft)
 
 
 def summary(files: dict[str, Any]) -> Iterator[list[str]]:

@@ -9,7 +9,7 @@ from preblock import audio
 from preblock.apps.outputs import OUTPUTS, OVERVIEW, PRINTERS
 from preblock.console import print_table, progress_bar, say, say_error
 from preblock.errors import PreblockError
-from preblock.files import atomic, files_under, write_text
+from preblock.files import atomic, expand, write_text
 from preblock.loading import load_model
 from preblock.report import recording_page
 from preblock.report.recording import SUMMARY_HEADER, Recording, Summary
@@ -24,7 +24,7 @@ def analyze_all(
     given: Sequence[Path], model_reference: str, file_format: str | None, out: Path | None
 ) -> int:
     """Analyze and print. A bad file is named and the rest are done; returns how many were bad."""
-    paths = find_recordings(given)
+    paths = expand(given, "audio", *audio.SUFFIXES)
     common = os.path.commonpath([path.parent.resolve() for path in paths])
     names = [str(path.parent.resolve().relative_to(common) / path.name) for path in paths]
     output, folder = OUTPUTS[file_format or "json"], out or Path()
@@ -66,18 +66,6 @@ def analyze_all(
             first, *rest = summaries
             print(f"Wrote {first}" + f" and {len(rest)} more" * bool(rest))
     return len(paths) - len(summaries)
-
-
-def find_recordings(given: Sequence[Path]) -> list[Path]:
-    """Files as they are, and the audio at any depth in folders."""
-    paths = [
-        found
-        for path in given
-        for found in (files_under(path, *audio.SUFFIXES) if path.is_dir() else [path])
-    ]
-    if not paths:
-        raise PreblockError(f"no audio files in {', '.join(map(str, given))}")
-    return list({path.parent.resolve() / path.name: path for path in paths}.values())
 
 
 def analyze(

@@ -38,7 +38,9 @@ class Output:
 
 
 def _text(render: Callable[[Recording], Iterable[str]]) -> Callable[[Recording, Path], object]:
-    return lambda recording, path: path.write_bytes("".join(render(recording)).encode())
+    return lambda recording, path: path.write_bytes(
+        "".join(render(recording)).encode(errors="replace")
+    )
 
 
 def _head_holds(sign: str) -> Callable[[Path], bool]:

@@ -135,7 +135,7 @@ def _read_audacity(path: Path) -> list[Mark]:
         if line.strip() and not line.startswith("\\"):  # a backslash starts a range of frequencies
             start, end, label = [*line.split(maxsplit=2), "", ""][:3]
             try:
-                times_s = [float(each.replace(",", ".")) for each in (start, end)]
+                times_s = [float(each.strip('"').replace(",", ".")) for each in (start, end)]
             except ValueError as error:
                 raise PreblockError(
                     f"{path}, line {number}: expected start, end and label, with tabs between"

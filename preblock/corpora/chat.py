@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import pandas as pd
 import pylangacq
 
 from preblock.audio import SAMPLE_RATE_HZ
+from preblock.corpora.chat_codes import read_tier
 from preblock.corpora.corpus import Corpus, audio_under, clips_table, folder
 from preblock.corpora.sheets import read_text
 from preblock.errors import PreblockError, one_line
@@ -17,8 +19,6 @@ from preblock.files import files_under
 COHORTS = {"cws": "children who stutter", "aws": "adults who stutter", "awc": "adults who clutter"}
 STUDIED_ROLES = ("Target_Child", "Target_Adult", "Participant", "Subject")
 STUDIED_CODES = ("CHI", "PAR")
-# Where a colon is no prolongation: bullets, [: codes], timed pauses, @s:eng, &=acts, &*SPK:words.
-NOT_SPOKEN = re.compile(r"\x15[^\x15]*\x15|\[[^\]]*\]|\([\d:.]+\)|@\S+|&[=*{}]\S+")
 BULLET = re.compile(r"\x15[^\x15]*?(\d+)_(\d+)-?\x15")
 
 
@@ -32,21 +32,38 @@ def read(root: str | Path) -> Corpus:
     return Corpus("fluencybank_teaching", root, clips_table(pd.DataFrame(rows)), restricted=True)
 
 
-def is_prolonged(tier: str) -> bool:
-    return bool(re.search(r"[^\s:]:", NOT_SPOKEN.sub("", tier)))
+def parse(path: Path, text: str) -> pylangacq.CHAT:
+    try:
+        chat = pylangacq.CHAT.from_strs([text], strict=False)
+    except ValueError as error:
+        raise PreblockError(f"{path}: {one_line(error)}") from error
+    if not chat.participants():
+        raise PreblockError(f"{path}: no @Participants line; is it a CHAT file?")
+    for number, line in enumerate(text.split("\n"), start=1):
+        if not re.match(r"@|[*%][^:\s]+:|\s|$", line):  # pylangacq would pass over it
+            raise PreblockError(
+                f"{path}, line {number}: must start with *SPEAKER:, %tier:, @ or a tab"
+            )
+    return chat
+
+
+@contextmanager
+def located(path: Path, text: str, tier: str) -> Iterator[None]:
+    """Give an error about a tier its file and line."""
+    try:
+        yield
+    except PreblockError as error:
+        found = re.search(r"(?m)^\*[^:\n]+:\s*" + r"\s+".join(map(re.escape, tier.split())), text)
+        line = f", line {text.count(chr(10), 0, found.start()) + 1}" if found else ""
+        raise PreblockError(f"{path}{line}: {error}") from error
 
 
 def _utterances(
     path: Path, root: Path, media: dict[str, dict[Path, Path]]
 ) -> Iterator[dict[str, Any]]:
     text = read_text(path)
-    try:
-        chat = pylangacq.CHAT.from_strs([text], strict=False)
-    except ValueError as error:
-        raise PreblockError(f"{path}: {one_line(error)}") from error
+    chat = parse(path, text)
     people = chat.participants()
-    if not people:
-        raise PreblockError(f"{path}: no @Participants line; is it a CHAT file?")
     studied = {
         each.code for each in people if each.role in STUDIED_ROLES or each.code in STUDIED_CODES
     }
@@ -58,6 +75,8 @@ def _utterances(
     for number, utterance in enumerate(chat.utterances()):
         if utterance.participant in studied and utterance.tiers:
             tier = utterance.tiers[utterance.participant]
+            with located(path, text, tier):
+                found = read_tier(tier).codes
             times_ms = [int(time) for bullet in BULLET.findall(tier) for time in bullet] or [0]
             yield {
                 "clip": f"{episode}#{number}",
@@ -68,8 +87,8 @@ def _utterances(
                 "number": number,
                 "start": times_ms[0] * SAMPLE_RATE_HZ // 1000,
                 "stop": times_ms[-1] * SAMPLE_RATE_HZ // 1000,
-                "prolongation": is_prolonged(tier),
-                "event": is_prolonged(tier) or "&+" in NOT_SPOKEN.sub("", tier),
+                "prolongation": found["prolongation"] > 0,
+                "event": found["prolongation"] + found["fragment"] > 0,
                 "recording": recording and str(recording),
             }
 

@@ -2,9 +2,10 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from preblock.audio import SAMPLE_RATE_HZ, WINDOW_S
 from preblock.export.window_graph import Exportable, audible
@@ -19,14 +20,8 @@ class HopGraph(Exportable):
     network: CausalNet
     front_end: UnpaddedLogMel
 
-    def __init__(
-        self,
-        checkpoint: Checkpoint,
-        front_end: nn.Module,
-        source_run: dict[str, str],
-        input_kind: str,
-    ) -> None:
-        super().__init__(checkpoint, front_end, source_run, input_kind)
+    def __init__(self, checkpoint: Checkpoint, *rest: Any) -> None:
+        super().__init__(checkpoint, *rest)
         self.rule, hop_s = checkpoint.rate_rule, self.description.hop_s
         self.hops = round(WINDOW_S / hop_s)
         self.fading = 0.5 ** (hop_s / self.rule["half_life_s"])

@@ -1,6 +1,7 @@
 """What every exported graph has, and the graph of a model that hears whole windows."""
 
 from dataclasses import replace
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -68,16 +69,10 @@ def audible(samples_or_peaks: Tensor) -> Tensor:
 class WindowGraph(Exportable):
     """Hears its whole window anew for each decision."""
 
-    def __init__(
-        self,
-        checkpoint: Checkpoint,
-        front_end: nn.Module,
-        source_run: dict[str, str],
-        input_kind: str,
-    ) -> None:
-        super().__init__(checkpoint, front_end, source_run, input_kind)
+    def __init__(self, checkpoint: Checkpoint, *rest: Any) -> None:
+        super().__init__(checkpoint, *rest)
         self.clips = checkpoint.model["clips"]
-        if input_kind == "mel":
+        if self.description.input == "mel":
             self.description = replace(
                 self.description,
                 input_shape=list(self.spectrograms(*self.example()).shape[1:]),

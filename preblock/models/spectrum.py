@@ -40,7 +40,7 @@ class MelDecibels(nn.Module):
         cos, sin = outer.cos(), outer.sin()
         tables = {
             "window": window / HEADROOM,
-            "inner": torch.stack([inner.cos(), inner.sin()], dim=1).flatten(0, 1).T,
+            "inner": torch.stack([inner.cos(), inner.sin()], dim=1).flatten(0, 1),
             "outer": torch.cat([torch.cat([cos, sin], 2), torch.cat([-sin, cos], 2)], 1),
             "filters": functional.pad(filters, (0, 0, 0, radix))[frequency.long().flatten()],
         }
@@ -50,8 +50,9 @@ class MelDecibels(nn.Module):
     def forward(self, frames: Tensor) -> Tensor:
         peak = frames.abs().amax(dim=1, keepdim=True).clamp(min=MIN_PEAK)
         grid = (frames / peak * self.window).reshape(-1, self.radix, self.columns)
-        partial = (grid.transpose(1, 2) @ self.inner).reshape(-1, self.columns, self.radix, 2)
-        partial = partial.permute(2, 0, 3, 1).reshape(self.radix, -1, 2 * self.columns)
+        # Only whole rows are ever moved: a runtime transposes single values slowly.
+        partial = self.inner @ grid.transpose(0, 1).reshape(self.radix, -1)
+        partial = torch.cat(partial.reshape(self.radix, 2, -1, self.columns).unbind(1), dim=2)
         real, imaginary = (partial @ self.outer).chunk(2, dim=2)
         power = (real * real + imaginary * imaginary).transpose(0, 1).flatten(1)
         log_power = (power @ self.filters).clamp(min=MIN_POWER).log() + 2 * (peak * HEADROOM).log()

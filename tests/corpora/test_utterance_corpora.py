@@ -5,6 +5,7 @@ from helpers import encode, tone
 from preblock import PreblockError
 from preblock.corpora import chat, disfluency_speech, libristutter, manifest
 from preblock.corpora.audit import audit
+from preblock.corpora.chat_codes import read_tier
 from preblock.data.utterance_module import UtteranceDataModule
 
 TRANSCRIPT = """@UTF8
@@ -49,8 +50,7 @@ def test_chat_keeps_cohorts_apart_and_finds_the_right_media(tmp_path):
     "tier", ["casa@s:spa .", "wanna [: want to] .", "a (1:05.2) b", "&=laughs:loud", "&*INV:yes"]
 )
 def test_other_colons_are_not_prolongations(tier):
-    assert not chat.is_prolonged(tier)
-    assert chat.is_prolonged(f"m:y {tier}")
+    assert read_tier(f"m:y {tier}").codes["prolongation"] == 1
 
 
 def test_every_real_chat_file_reads(real_data):

@@ -2,6 +2,7 @@
 
 import contextlib
 import socket
+import threading
 import webbrowser
 from collections.abc import Awaitable, Callable, MutableMapping
 from dataclasses import asdict
@@ -53,7 +54,8 @@ def serve(model: Model, port: int, out: Path, open_browser: bool) -> None:
     url = f"http://{LOOPBACK}:{port}/"
     print(f"Open {url} and press Start. Ctrl-C here stops it.", flush=True)
     if open_browser:
-        webbrowser.open(url)
+        # A browser that runs in the terminal would not return until it is closed.
+        threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
     config = uvicorn.Config(
         make_app(model, port, out),
         log_level="warning",

@@ -1,0 +1,76 @@
+"""The fluency codes on a CHAT main tier. pylangacq cleans them out of its words."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from preblock.errors import PreblockError
+
+TOKEN = re.compile(r"\x15[^\x15]*\x15|\[[^\[\]]*\]|\+[^\s\[]*|[<>\[\]]|[^\s<>\[\]\x15]+")
+PAUSE = re.compile(r"\([\d:]*\.[\d.]*\)")
+REPEATED_SEGMENT = re.compile("↫([^↫]*)↫")
+TIMES_SAID = re.compile(r"\[x\s*(\d+)\]")
+RETRACINGS = ("[/]", "[//]", "[///]", "[/-]", "[/?]")
+UNINTELLIGIBLE = ("xxx", "yyy", "www")
+
+
+@dataclass
+class Reading:
+    codes: Counter[str] = field(default_factory=Counter)
+    words: list[str] = field(default_factory=list)  # as meant: retraced words are not among them
+    repeated: list[tuple[str, int]] = field(default_factory=list)  # single words, and extra times
+
+
+def read_tier(tier: str) -> Reading:
+    reading, opened = Reading(), list[int]()
+    words, scope = reading.words, 0  # a bracketed code applies to words[scope:]
+    last_repeat: tuple[int, list[str]] | None = None
+    for token in TOKEN.findall(tier):
+        if token == "<":
+            opened.append(len(words))
+        elif token in ("[", "]") or (token == ">" and not opened):
+            raise PreblockError(f"a {token} has no partner")
+        elif token == ">":
+            scope = opened.pop()
+        elif token == "[/]" and words[scope:]:
+            # "I [/] I [/] I" is one repetition, of two units.
+            _add_repeat(reading, words[scope:], 1, goes_on=last_repeat == (scope, words[scope:]))
+            last_repeat = scope, words[scope:]
+        elif (times := TIMES_SAID.fullmatch(token)) and words[scope:]:
+            _add_repeat(reading, words[scope:], int(times[1]) - 1, goes_on=False)
+        elif token == "[//]":
+            reading.codes["revision"] += 1
+        elif PAUSE.fullmatch(token):
+            reading.codes["pause"] += 1
+        elif token[0] not in "[+\x15":
+            scope = len(words)
+            _add_word(reading, token)
+        if token in RETRACINGS:
+            del words[scope:]
+    if opened:
+        raise PreblockError("a < has no partner")
+    return reading
+
+
+def _add_repeat(reading: Reading, words: list[str], units: int, goes_on: bool) -> None:
+    if len(words) > 1:
+        reading.codes["phrase_rep"] += not goes_on
+    elif units > 0:
+        reading.repeated.append((words[0], units + (reading.repeated.pop()[1] if goes_on else 0)))
+
+
+def _add_word(reading: Reading, token: str) -> None:
+    if re.match(r"&[=*{}]|0", token):  # an act, another's word, or a word that was left out
+        return
+    token, codes = token.partition("@")[0], reading.codes  # the colon of @s:eng is no prolongation
+    segments = REPEATED_SEGMENT.findall(token)
+    codes["part_word_rep"] += len(segments)
+    codes["part_word_rep_units"] += sum(segment.count("-") + 1 for segment in segments)
+    codes["prolongation"] += len(re.findall(r"[^\s:]:", token))
+    codes["block"] += token.count("≠") + token.startswith("^")  # the older code for a block
+    codes["broken_word"] += token[1:].count("^")
+    codes["fragment"] += token.startswith("&+")
+    codes["filled_pause"] += token.startswith("&-")
+    word = re.sub(r"[^\w'+-]", "", REPEATED_SEGMENT.sub("", token)).lower()
+    if token[:1] != "&" and re.search(r"\w", word) and word not in UNINTELLIGIBLE:
+        reading.words.append(word)
