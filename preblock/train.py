@@ -1,10 +1,8 @@
 """`python -m preblock.train`: the Hydra entry point for every experiment."""
 
-import logging
 import os
 import re
 import sys
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -58,7 +56,6 @@ def _run(composed: DictConfig, sweep: tuple[str, str] | None = None) -> str | No
         raise PreblockError(f"{error.full_key} is not set; add {error.full_key}=...") from error
     from preblock.training.experiment import run_experiment  # slow, and --help needs none of it
 
-    _quieten_lightning()
     run = run_experiment(config, sweep)
     return run.id if run else None
 
@@ -89,12 +86,6 @@ def _quote_path(override: str) -> str:
     if found and Path(found[2]).expanduser().exists():
         return found[1] + "'" + re.sub(r"(\\*)('|$)", r"\1\1\\\2", found[2])[:-1] + "'"
     return override
-
-
-def _quieten_lightning() -> None:
-    for name in ("lightning.pytorch", "lightning.fabric"):
-        logging.getLogger(name).setLevel(logging.WARNING)
-    warnings.filterwarnings("ignore", module="lightning")
 
 
 if __name__ == "__main__":

@@ -38,4 +38,6 @@ def print_results(results: dict[str, Any]) -> None:
 
 
 def _cell(value: object) -> object:
-    return f"{value:.3g}" if isinstance(value, float) and value < 1000 else value
+    if not isinstance(value, float):
+        return value
+    return f"{value:.3g}" if value < 999 else f"{value:,.0f}"

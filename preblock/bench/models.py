@@ -15,18 +15,19 @@ from preblock.bench.timing import noise, one_thread, times_ms
 from preblock.export.graph import exportable
 from preblock.export.to_onnx import ONNX
 from preblock.loading import load_model
+from preblock.models.pretrained import quiet_transformers
 
 TITLE = "Median time of one decision, front end included, on one thread"
 SLOW_TRIALS = 10
 
 
 def measure(model: str | None) -> list[dict[str, Any]]:
-    from transformers import Wav2Vec2Config, Wav2Vec2Model
-
+    transformers = quiet_transformers()
     with tempfile.TemporaryDirectory() as scratch:
         (file,) = ONNX.write(exportable(*untrained_cnn()), Path(scratch))
         cnn = load_model(file.path)
-    wav2vec2, window = Wav2Vec2Model(Wav2Vec2Config()).eval(), noise(WINDOW_SAMPLES)  # base size
+    wav2vec2 = transformers.Wav2Vec2Model(transformers.Wav2Vec2Config()).eval()  # the base size
+    window = noise(WINDOW_SAMPLES)
     with one_thread(), torch.no_grad():
         timed = {
             (bundled.LIVE, "the paper's CNN"): (

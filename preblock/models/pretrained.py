@@ -17,13 +17,18 @@ SPEECH_RMS = 0.05
 JOINED_FRAMES = 3
 
 
-def from_hub(hub_id: str) -> Any:
-    """A hub id or a local folder."""
+def quiet_transformers() -> Any:
     logging.getLogger("torch.utils._pytree").setLevel(logging.ERROR)  # notes on others' imports
     import transformers
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    return transformers
+
+
+def from_hub(hub_id: str) -> Any:
+    """A hub id or a local folder."""
+    transformers = quiet_transformers()
     try:
         return transformers.AutoModel.from_pretrained(hub_id).eval().requires_grad_(False)
     except (OSError, ValueError) as error:

@@ -1,7 +1,9 @@
 """Drive Lightning for one fit: stopping, checkpoints, resuming and curves."""
 
+import logging
 import os
 import time
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -115,6 +117,9 @@ def fit(
 
 
 def make_trainer(options: dict[str, Any], callbacks: list[Callback], validate: bool) -> Trainer:
+    for name in ("lightning.pytorch", "lightning.fabric"):
+        logging.getLogger(name).setLevel(logging.WARNING)
+    warnings.filterwarnings("ignore", module="lightning")
     options = dict(options)
     device = best_device(options["accelerator"])
     if options["precision"] == "auto":

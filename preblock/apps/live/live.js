@@ -27,7 +27,9 @@ function mode() {
 }
 
 function costOfSensitivity(level) {
-  if (mode() === "preblock") return "This experiment has one sensitivity, and its false triggers have not been measured.";
+  if (mode() === "preblock") {
+    return "No model has been shown to foresee events in real speech, so expect this to switch at random.";
+  }
   if (!("minutes" in level)) return "False triggers have not been measured for this model.";
   const [rate, low, high] = ["", "_low", "_high"].map((end) => level[`false_per_minute${end}`].toFixed(1));
   return (
