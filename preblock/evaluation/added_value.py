@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.special import logit
-from sklearn.linear_model import LogisticRegression
 
 from preblock.evaluation import estimate, resampling
+from preblock.evaluation.calibration import fit_logistic
 from preblock.evaluation.estimate import Estimate
 from preblock.evaluation.predictions import Predictions, pooled_auc, within_episode_auc
 
@@ -28,11 +28,10 @@ def added_value(predictions: Predictions) -> AddedValue:
     """
     pairs, val = predictions.pairs, predictions.val.dropna(subset="preblock")
     weights = {
-        fold: LogisticRegression().fit(_features(rows), rows["preblock"])
-        for fold, rows in val.groupby("fold")
+        fold: fit_logistic(rows["preblock"], _features(rows)) for fold, rows in val.groupby("fold")
     }
-    slopes = np.array([weights[fold].coef_[0] for fold in pairs["fold"]])
-    intercepts = np.array([weights[fold].intercept_[0] for fold in pairs["fold"]])
+    slopes = np.array([weights[fold][0] for fold in pairs["fold"]])
+    intercepts = np.array([weights[fold][1] for fold in pairs["fold"]])
     rate, audio = (slopes * _features(pairs)).T
     rows = pairs[["preblock", "episode", "group"]]
 

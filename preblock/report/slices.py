@@ -6,7 +6,7 @@ from preblock.evaluation.predictions import TAIL_MASKS_MS, score_column, within_
 from preblock.labels import HEADS, TYPES, UPCOMING
 from preblock.report import published
 from preblock.report.cohort import Cohort, Variant
-from preblock.report.table import Row, Table, above_chance, listed
+from preblock.report.table import NO_INTERVALS, Row, Table, above_chance, listed
 
 GAPS = {
     "0 to 0.5 s": "0 <= gap_s < 0.5",
@@ -133,8 +133,12 @@ def prosody(cohort: Cohort) -> Iterator[Table]:
             cells = [row[text] for row in rows for text in columns if row[text].has_interval]
             clear = sum(each.above(0.5) or each.below(0.5) for each in cells)
             finding = (
-                f"{clear} of {len(cells)} intervals exclude 0.5, where chance alone would give "
-                f"about {0.05 * len(cells):.0f}."
+                (
+                    f"{clear} of {len(cells)} intervals exclude 0.5, where chance alone would give "
+                    f"about {0.05 * len(cells):.0f}."
+                )
+                if cells
+                else NO_INTERVALS
             )
             method = (
                 "Pooled AUC of each measure of the last 500 ms, on the pairs where it exists. "

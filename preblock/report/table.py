@@ -12,6 +12,8 @@ from preblock.report.cells import spreadsheet_text
 
 Row = dict[str, Any]
 
+NO_INTERVALS = "There are too few episodes for an interval, so this table supports no claim."
+
 
 @dataclass(frozen=True)
 class Table:
@@ -60,7 +62,7 @@ def listed(names: Iterable[str]) -> str:
 def above_chance(estimates: dict[str, Estimate], subject: str = "The interval") -> str:
     """Which of these intervals lie above 0.5, as a sentence."""
     if not any(each.has_interval for each in estimates.values()):
-        return "There are too few episodes for an interval, so this table supports no claim."
+        return NO_INTERVALS
     if not (above := [name for name, each in estimates.items() if each.above(0.5)]):
         return f"{subject} lies above 0.5 in no row."
     if len(above) == len(estimates):
