@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --e
 .PHONY: run test setup
 
 run: .venv/.installed
-	$(BIN)/python -m preblock.train experiment=baseline trainer.max_epochs=12
+	$(BIN)/python -m preblock.train experiment=baseline trainer.max_epochs=3 batch_size=16
 
 test: setup
 	$(BIN)/ruff check .
