@@ -24,7 +24,7 @@ class Standardise(nn.Module):
 
     def forward(self, features: Tensor) -> Tensor:
         scaled = (features - self.centre) / self.spread
-        return torch.where(scaled == scaled, scaled, 0)  # NaN alone differs from itself
+        return torch.where(scaled == scaled, scaled, torch.zeros_like(scaled))  # NaN != NaN
 
 
 class LinearProbe(nn.Module):
