@@ -15,7 +15,6 @@ from preblock.runtime.stream import Runner
 
 # The network's convolutions suit the Neural Engine; the front end keeps float32's range.
 FLOAT16_OPERATIONS = ("conv", "batch_norm", "max_pool", "relu")
-NO_ALIASES: dict[Any, Any] = {torch.ops.aten.alias.default: torch.clone}  # the converter has none
 COMPUTE_UNITS = ("CPU_ONLY", "CPU_AND_GPU", "CPU_AND_NE", "ALL")
 
 
@@ -27,7 +26,7 @@ def write(module: Exportable, folder: Path) -> list[File]:
         import coremltools
 
         model = coremltools.convert(
-            torch.export.export(module, module.example()).run_decompositions(NO_ALIASES),
+            torch.export.export(module, module.example()).run_decompositions(_rewrites()),
             inputs=[coremltools.TensorType(name, shape, np.float32) for name, shape in inputs],
             outputs=[
                 coremltools.TensorType(name, dtype=np.float32) for name in description.graph_outputs
@@ -50,6 +49,13 @@ def write(module: Exportable, folder: Path) -> list[File]:
     if found != (inputs, description.graph_outputs):
         raise PreblockError(f"Core ML changed the model's inputs or outputs to {found}")
     return [File(path, "float16")]
+
+
+def _rewrites() -> dict[Any, Any]:
+    """Operations that the converter lacks, in terms of those that it has."""
+    aten, defaults = torch.ops.aten, torch.export.default_decompositions()
+    lacking = (aten.gru_cell.default, aten.unsafe_split.Tensor)
+    return {aten.alias.default: torch.clone} | {each: defaults[each] for each in lacking}
 
 
 def runners(path: Path) -> dict[str, Runner]:

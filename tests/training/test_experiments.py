@@ -83,6 +83,7 @@ def test_ablations_share_one_baseline_the_same_rows_and_the_same_keys(simulated,
         episode = audio.load(simulated.root / f"wavs/{row.episode}.wav")
         last = preblock.load(runs[name].id).scan(episode[row.start - 96_000 : row.stop])[-1]
         assert last.scores["preblock"] == pytest.approx(row.preblock_score, abs=5e-3)
+    assert shipping.export_model(runs["gru"].id, tmp_path / "gru", ["coreml"], "samples", False)
     with pytest.raises(PreblockError, match="cannot be exported: it is a probe"):
         shipping.export_model(runs["prosody_probe"].id, tmp_path / "out", [], "samples", False)
     reporting.write_report(Store().trained(), tmp_path / "report.html")
