@@ -24,5 +24,5 @@ $(BIN)/python:
 	touch $@
 
 .venv/.installed-with-extras: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) ".[dev,tflite]"
+	$(INSTALL) ".[dev,opensmile,tflite]"
 	touch $@ .venv/.installed

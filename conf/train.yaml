@@ -1,6 +1,8 @@
 defaults:
   - _self_
   - corpus: simulated
+  - corpus@test_corpus: null
+  - corpus@reference: null
   - split: episode
   - model: cnn
   - task: two_head
@@ -8,6 +10,8 @@ defaults:
   - augment: spec_augment
   - trainer: default
   - experiment: baseline
+  - preset: full
+  - optional preset/by_task@_global_: ${preset}_${task}
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import yaml
 
+from preblock.errors import PreblockError
 from preblock.evaluation.predictions import Predictions
 from preblock.tracking import Run
 
@@ -26,6 +27,16 @@ def checkpoint_name(name: str = MODEL) -> str:
     return f"checkpoints/{name}.ckpt"
 
 
+def weights_name(name: str = MODEL) -> str:
+    return f"weights/{name}.npz"
+
+
+def require_clip_model(run: Run) -> Run:
+    if "family" in run.tags:
+        raise PreblockError(f"run {run.name} is not of a model that scores three-second windows")
+    return run
+
+
 def config(run: Run) -> dict[str, Any]:
     with run.artifact(CONFIG) as path:
         return yaml.safe_load(path.read_bytes())
@@ -44,6 +55,7 @@ def checkpoint(run: Run, fold: str = MODEL) -> "Checkpoint":
     """The model of that fold where the run has one, else the run's model."""
     from preblock.tasks.checkpoint import Checkpoint
 
+    require_clip_model(run)
     name = checkpoint_name(fold)
     with run.artifact(name if name in run.listing("checkpoints") else checkpoint_name()) as path:
         return Checkpoint.load(path)

@@ -19,6 +19,7 @@ Samples = NDArray[np.float32]
 SAMPLE_RATE_HZ = 16_000
 WINDOW_S = 3
 WINDOW_SAMPLES = WINDOW_S * SAMPLE_RATE_HZ
+SPEECH_RMS = 0.05  # the level at which pretrained encoders are given speech
 BLOCK_SAMPLES = 10 * SAMPLE_RATE_HZ
 SUFFIXES = (
     *(".wav", ".flac", ".mp3", ".m4a", ".opus", ".ogg", ".oga", ".aac", ".aif", ".aiff"),

@@ -4,6 +4,7 @@ from pathlib import Path
 
 FOLDER = Path(__file__).parent / "weights"
 LIVE, RECORDINGS = NAMES = ("stream", "accurate")
+RATER = FOLDER / "assess.npz"
 
 
 def checkpoint_path(name: str) -> Path:

@@ -24,9 +24,13 @@ app = typer.Typer(
 ExportFormat = StrEnum("ExportFormat", ["onnx", "coreml", "tflite"])
 InputKind = StrEnum("InputKind", ["samples", "mel"])
 RecordingFormat = StrEnum("RecordingFormat", ["json", "csv", "html", "textgrid", "audacity", "eaf"])
+TranscriptFormat = StrEnum("TranscriptFormat", ["text", "json", "srt", "vtt"])
 
+AudioFiles = Annotated[list[Path], Argument(help="Audio or video files, or folders of them.")]
 RunName = Annotated[str, Argument(metavar="RUN", help="A run's id or name, or `latest`.")]
-CorpusName = Annotated[str, Argument(metavar="CORPUS", help="Such as sep28k or manifest.")]
+CorpusName = Annotated[
+    str, Argument(metavar="CORPUS", help="Such as sep28k or manifest, or a corpus's YAML file.")
+]
 Folder = Annotated[Path, Argument(metavar="DIR")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
 ModelName = Annotated[str, Option(help="`stream`, `accurate`, an exported model or a run.")]
@@ -58,7 +62,7 @@ def describe(
     as_json: AsJson = False,
     min_votes: MinVotes = None,
 ) -> None:
-    """Count a corpus's clips, audio, labels and pairs."""
+    """Count a corpus's clips, audio, labels, pairs, words and ratings."""
     from preblock.corpora.catalog import read_corpus
     from preblock.data import description
 
@@ -84,7 +88,7 @@ def evaluate(run: RunName, corpus: CorpusName, root: Folder, min_votes: MinVotes
 @app.command()
 def study(
     name: Annotated[
-        str, Argument(help="paper, paper_small, controls, models, or a recipe's YAML file.")
+        str, Argument(help="Such as paper, timestamped or ratings, or a recipe's YAML file.")
     ],
     overrides: Annotated[list[str] | None, Argument(help="Hydra overrides for each run.")] = None,
     out: Annotated[Path | None, Option(help="Default: results/NAME/report.html.")] = None,
@@ -142,7 +146,7 @@ def export(
 
 @app.command()
 def analyze(
-    audio: Annotated[list[Path], Argument(help="Audio or video files, or folders of them.")],
+    audio: AudioFiles,
     model: ModelName = "accurate",
     file_format: Annotated[RecordingFormat | None, Option("--format")] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Write a file per recording.")] = None,
@@ -169,6 +173,43 @@ def live(
 
 
 @app.command()
+def transcribe(
+    audio: AudioFiles,
+    model: Annotated[
+        str, Option(help="A Whisper size, such as tiny or small, or a hub id.")
+    ] = "base",
+    file_format: Annotated[TranscriptFormat, Option("--format")] = TranscriptFormat.text,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Write a file per recording.")] = None,
+    keep_disfluencies: Annotated[
+        bool, Option("--keep-disfluencies", help="Show what was taken out, in [brackets].")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Write down what the speaker meant to say, in English."""
+    from preblock.apps.transcribe import transcribe_all
+
+    if transcribe_all(
+        audio, model, "json" if as_json else file_format.value, out, keep_disfluencies
+    ):
+        raise typer.Exit(1)
+
+
+@app.command()
+def assess(
+    audio: AudioFiles,
+    text: Annotated[
+        str | None, Option(metavar="WORDS", help="What was read, for scores by word and phone.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rate fluency and pronunciation as for a language learner. Not stuttering severity."""
+    from preblock.apps.assess import assess_all
+
+    if assess_all(audio, text, as_json):
+        raise typer.Exit(1)
+
+
+@app.command()
 def count(
     files: Annotated[list[Path], Argument(help="CHAT transcripts (.cha), or folders of them.")],
     as_json: AsJson = False,
@@ -183,7 +224,7 @@ def count(
 @app.command()
 def bench(
     names: Annotated[
-        list[str] | None, Argument(help="training, bootstrap, latency, models.")
+        list[str] | None, Argument(help="training, bootstrap, latency, models, transcribe, assess.")
     ] = None,
     model: Annotated[
         str | None,

@@ -7,11 +7,12 @@ from preblock.files import digest
 Config = dict[str, Any]
 
 CONTROLS = ("resume", "reuse")  # how to run, not what
+DATA = ("corpus", "test_corpus", "reference")  # known by their fingerprint
 
 
 def recipe(config: Config) -> Config:
     """The settings that tell one way of training from another on the same data and split."""
-    return {key: config[key] for key in config if key not in (*CONTROLS, "corpus", "split", "seed")}
+    return {key: config[key] for key in config if key not in (*CONTROLS, *DATA, "split", "seed")}
 
 
 def run_key(config: Config, data_fingerprint: str) -> str:

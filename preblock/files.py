@@ -1,10 +1,12 @@
 """Atomic writes, the cache folder, and digests that name what is in it."""
 
+import csv
 import hashlib
 import json
 import os
 import shutil
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -34,6 +36,11 @@ def write_text(path: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8", newline="")
 
 
+def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    with atomic(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+
+
 def write_json(path: Path, value: object) -> None:
     write_text(path, json.dumps(value, indent=2, allow_nan=False) + "\n")
 
@@ -57,6 +64,22 @@ def expand(given: Iterable[Path], kind: str, *suffixes: str) -> list[Path]:
     if not paths:
         raise PreblockError(f"no {kind} files in {', '.join(map(str, given))}")
     return list({path.parent.resolve() / path.name: path for path in paths}.values())
+
+
+def relative_names(paths: list[Path]) -> list[str]:
+    """Each file's path from the deepest folder that holds them all."""
+    common = os.path.commonpath([path.parent.resolve() for path in paths])
+    return [str(path.parent.resolve().relative_to(common) / path.name) for path in paths]
+
+
+def output_paths(names: list[str], folder: Path, suffix: str, *taken: str) -> list[Path]:
+    """talk.m4a becomes talk.SUFFIX, as Praat and players expect, unless that would name two."""
+    short = [Path(name).with_suffix(suffix) for name in names]
+    uses = Counter(str(path).casefold() for path in (*short, *taken))
+    return [
+        folder / (path if uses[str(path).casefold()] == 1 else name + suffix)
+        for name, path in zip(names, short, strict=True)
+    ]
 
 
 def digest(value: object) -> str:

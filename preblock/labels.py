@@ -13,6 +13,9 @@ TITLES = {
     "word_rep": "word repetition",
     "interjection": "interjection",
 }
+FLAGS = {"fp": "filled pause", "rp": "repetition", "rv": "revision", "pw": "partial word"}
+SCALES = ("fluency", "pronunciation")  # that people rate
+LEVELS = 5  # of a rating, in the fluency paper
 EVENTS_TIER = "events"
 REVIEWED = "reviewed"  # in an annotation file, marks what a person has checked
 UPCOMING = tuple(f"preblock_{name}" for name in TYPES)

@@ -1,5 +1,6 @@
 """Export a run's model, and add the files to the run."""
 
+import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -54,6 +55,13 @@ def export_model(
 
 def write_weights(run: Run, folder: Path) -> None:
     """A run's files, named as the package's own weights are."""
+    if "family" in run.tags:
+        with (
+            run.artifact(artifacts.weights_name()) as path,
+            atomic(folder / bundled.RATER.name) as draft,
+        ):
+            shutil.copy(path, draft)
+        return
     name, checkpoint = run.tags["experiment"], artifacts.checkpoint(run)
     checkpoint.save(folder / bundled.checkpoint_path(name).name)
     if not checkpoint.has_encoder:

@@ -53,7 +53,7 @@ def test_silence_and_steady_noise_give_no_event(model):
 
 def test_a_pause_between_sentences_seldom_gives_an_event(real_data):
     model, rng, fired = preblock.load(), np.random.default_rng(0), []
-    files = speechocean762.read(real_data / "speechocean762", "test").clips["file"].tolist()
+    files = speechocean762.read_unrated(real_data / "speechocean762", "test").clips["file"].tolist()
     for first, second in zip(files[::20], files[1::20], strict=True):
         before, after = audio.load(first), audio.load(second)
         joined = np.concatenate([before[-RATE:], room_tone(before, RATE, rng), after[:RATE]])

@@ -1,6 +1,7 @@
 # Synthetic speech; needs no download. The dials are explained in docs/corpora.md.
 _target_: preblock.corpora.simulator.read
 root: null # a folder that the simulator wrote before
+layout: null # sep28k, timestamped or textgrids; by default, what the experiment needs
 episodes: 80
 clips_per_episode: 20
 speakers_per_episode: 1

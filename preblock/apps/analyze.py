@@ -1,6 +1,5 @@
 """`preblock analyze`: scores and events for recordings."""
 
-import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -9,7 +8,7 @@ from preblock import audio
 from preblock.apps.outputs import OUTPUTS, OVERVIEW, PRINTERS
 from preblock.console import print_table, progress_bar, say, say_error
 from preblock.errors import PreblockError
-from preblock.files import atomic, expand, write_text
+from preblock.files import atomic, expand, output_paths, relative_names, write_text
 from preblock.loading import load_model
 from preblock.report import recording_page
 from preblock.report.recording import SUMMARY_HEADER, Recording, Summary
@@ -25,8 +24,7 @@ def analyze_all(
 ) -> int:
     """Analyze and print. A bad file is named and the rest are done; returns how many were bad."""
     paths = expand(given, "audio", *audio.SUFFIXES)
-    common = os.path.commonpath([path.parent.resolve() for path in paths])
-    names = [str(path.parent.resolve().relative_to(common) / path.name) for path in paths]
+    names = relative_names(paths)
     output, folder = OUTPUTS[file_format or "json"], out or Path()
     writes = out is not None or file_format not in (None, *PRINTERS)
     if has_overview := file_format == "html" and len(paths) > 1:
@@ -38,7 +36,7 @@ def analyze_all(
         say(model.description.notice)
 
     def recordings() -> Iterator[Recording]:
-        jobs = zip(paths, names, output.paths(names, folder), strict=True)
+        jobs = zip(paths, names, output_paths(names, folder, output.suffix, OVERVIEW), strict=True)
         for number, (path, name, target) in enumerate(jobs, start=1):
             try:
                 if writes:

@@ -1,7 +1,6 @@
 """The formats that `preblock analyze` writes, and where each file goes."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,15 +25,6 @@ class Output:
     def require_free(self, path: Path) -> None:
         if path.exists() and not self.is_ours(path):
             raise PreblockError(f"{path} exists and may hold your work; move it, or use --out")
-
-    def paths(self, names: Sequence[str], folder: Path) -> list[Path]:
-        """talk.m4a becomes talk.SUFFIX, as Praat expects, unless that would name two files."""
-        short = [Path(name).with_suffix(self.suffix) for name in names]
-        uses = Counter(str(path).casefold() for path in (*short, OVERVIEW))
-        return [
-            folder / (path if uses[str(path).casefold()] == 1 else name + self.suffix)
-            for name, path in zip(names, short, strict=True)
-        ]
 
 
 def _text(render: Callable[[Recording], Iterable[str]]) -> Callable[[Recording, Path], object]:

@@ -10,7 +10,7 @@ from preblock.console import print_table, say
 from preblock.errors import PreblockError
 
 # Each is a module here with TITLE and measure(model). Training goes last: it retunes malloc.
-NAMES = ("bootstrap", "latency", "models", "training")
+NAMES = ("bootstrap", "latency", "models", "transcribe", "assess", "training")
 
 
 def run(names: Sequence[str], model: str | None) -> dict[str, Any]:

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from preblock.audio import SAMPLE_RATE_HZ, WINDOW_SAMPLES
-from preblock.bench.timing import TRIALS, WARM_UPS, noise, one_thread, times_ms
+from preblock.bench.timing import TRIALS, WARM_UPS, noise, times_ms
 from preblock.export import bundle
 from preblock.export.graph import exportable
 from preblock.export.window_graph import Exportable
@@ -19,6 +19,7 @@ from preblock.loading import ONNX_FILE, find_checkpoint
 from preblock.runtime.model import Model
 from preblock.runtime.stream import first_state
 from preblock.tasks.checkpoint import Checkpoint, Lineage
+from preblock.tasks.hardware import one_thread
 from preblock.tasks.inference import build
 from preblock.training.settings import default_config
 

@@ -11,11 +11,12 @@ import torch
 from preblock import bundled
 from preblock.audio import WINDOW_SAMPLES
 from preblock.bench.latency import one_push, untrained_cnn
-from preblock.bench.timing import noise, one_thread, times_ms
+from preblock.bench.timing import noise, times_ms
 from preblock.export.graph import exportable
 from preblock.export.to_onnx import ONNX
 from preblock.loading import load_model
 from preblock.models.pretrained import quiet_transformers
+from preblock.tasks.hardware import one_thread
 
 TITLE = "Median time of one decision, front end included, on one thread"
 SLOW_TRIALS = 10

@@ -1,11 +1,12 @@
 """The prediction paper's protocol for timing a call."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 import numpy as np
-import torch
+
+from preblock import audio
+from preblock.corpora import simulator
 
 WARM_UPS, TRIALS = 20, 500
 
@@ -18,15 +19,11 @@ def times_ms(call: Callable[[], object], trials: int = TRIALS) -> np.ndarray:
     return 1000 * np.diff(ticks_s)[warm_ups:]
 
 
-@contextmanager
-def one_thread() -> Iterator[None]:
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
-
-
 def noise(samples: int) -> np.ndarray:
     return np.random.default_rng(0).normal(0, 0.1, samples).astype(np.float32)
+
+
+def simulated_talk(length_s: int) -> audio.Samples:
+    clips = simulator.read(layout="timestamped", episodes=2, clips_per_episode=10, seed=1).clips
+    talk = np.concatenate([audio.load(path) for path in clips["file"]])
+    return np.resize(talk, length_s * audio.SAMPLE_RATE_HZ)

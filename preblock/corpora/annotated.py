@@ -9,9 +9,18 @@ import numpy as np
 import pandas as pd
 
 from preblock.audio import WINDOW_S
-from preblock.corpora.corpus import Corpus, audio_under, clips_table, folder, to_samples
+from preblock.corpora.corpus import (
+    EVENT_COLUMNS,
+    Corpus,
+    Timeline,
+    audio_under,
+    clips_table,
+    folder,
+    to_samples,
+)
 from preblock.corpora.sheets import read_text
-from preblock.errors import PreblockError, one_line
+from preblock.corpora.textgrids import read_tiers
+from preblock.errors import PreblockError
 from preblock.files import files_under
 from preblock.labels import EVENT_TYPES, EVENTS_TIER, REVIEWED, TITLES, TYPES
 
@@ -41,14 +50,26 @@ def read(root: str | Path, speaker_folders: bool = False) -> Corpus:
         ]
         paired |= {notes[name]: sound for name in names if name in notes}
     used: dict[Path, Path] = {}
+    stretches, events = [], []
     for path, sound in sorted(paired.items()):
-        if windows := list(_windows(path)):
+        reviewed, labels = _read_marks(path)
+        if windows := list(_windows(path, reviewed, labels)):
             if (other := used.setdefault(sound, path)) != path:
                 raise PreblockError(f"{other} and {path.name} both review {sound.name}; keep one")
             name = sound.relative_to(root)
             speaker = name.parts[0] if speaker_folders and len(name.parts) > 1 else None
             source = {"episode": name.as_posix(), "speaker": speaker, "recording": str(sound)}
             rows += [window | source | {"number": at} for at, window in enumerate(windows)]
+            for start_s, end_s in reviewed:
+                clip = f"{name.as_posix()}@{start_s}"
+                stretches.append(source | {"clip": clip, "start_s": start_s, "end_s": end_s})
+                events += [
+                    (clip, mark.start_s - start_s, mark.end_s - start_s)
+                    for mark in labels
+                    if mark.end_s > start_s
+                    and mark.start_s < end_s
+                    and {"event", *EVENT_TYPES}.intersection(_names(mark, path))
+                ]
     if not rows:
         raise PreblockError(
             f"{root}: no recording has a {REVIEWED} span; mark what you have checked, and save "
@@ -59,25 +80,35 @@ def read(root: str | Path, speaker_folders: bool = False) -> Corpus:
     table = table.drop(
         columns=[name for name in TYPES[len(EVENT_TYPES) :] if not table[name].any()]
     )
-    table = table.assign(
-        clip=table["episode"] + "@" + table["start_s"].round(3).astype("str"),
-        show="annotated",
-        start=to_samples(table["start_s"]),
-        stop=to_samples(table["end_s"]),
+    table["clip"] = table["episode"] + "@" + table["start_s"].round(3).astype("str")
+    timeline = Timeline(
+        _clips(pd.DataFrame(stretches)), pd.DataFrame(events, columns=EVENT_COLUMNS)
     )
-    return Corpus("annotated", root, clips_table(table))
+    return Corpus("annotated", root, _clips(table), timeline=timeline)
 
 
-def _windows(path: Path) -> Iterator[dict[str, object]]:
+def _clips(rows: pd.DataFrame) -> pd.DataFrame:
+    start, stop = to_samples(rows["start_s"]), to_samples(rows["end_s"])
+    return clips_table(rows.assign(show="annotated", start=start, stop=stop))
+
+
+def _read_marks(path: Path) -> tuple[list[list[float]], list[Mark]]:
+    """The reviewed spans, and the labels."""
     marks = READERS[path.suffix.lower()](path)
     for mark in marks:
         if not 0 <= mark.start_s <= mark.end_s <= MAX_S:
             raise PreblockError(f"{path}: {mark.text!r} runs from {mark.start_s} to {mark.end_s} s")
     reviewed = [mark for mark in marks if mark.text.casefold() == REVIEWED]
     labels = [mark for mark in marks if mark.text and mark.text.casefold() != REVIEWED]
+    return _merged(reviewed), labels
+
+
+def _windows(
+    path: Path, reviewed: list[list[float]], labels: list[Mark]
+) -> Iterator[dict[str, object]]:
     starts_s, ends_s = np.reshape([mark[:2] for mark in labels], (-1, 2)).T
     enough_s = np.minimum(ENOUGH_OVERLAP_S, (ends_s - starts_s) / 2)
-    for first_s, last_s in _merged(reviewed):
+    for first_s, last_s in reviewed:
         for start_s in np.arange(first_s, last_s - SHORTEST_S + 1e-6, WINDOW_S):
             end_s = min(start_s + WINDOW_S, last_s)
             inside = np.minimum(ends_s, end_s) - np.maximum(starts_s, start_s) >= enough_s
@@ -111,13 +142,7 @@ def _names(mark: Mark, path: Path) -> list[str]:
 
 def _read_textgrid(path: Path) -> list[Mark]:
     """Any text on the reviewed tier marks a span. Tiers of the user's own are left alone."""
-    from praatio import textgrid
-
-    try:
-        grid = textgrid.openTextgrid(str(path), False, "silence", "rename")
-    except Exception as error:  # praatio raises whatever its parsing happens to meet
-        raise PreblockError(f"{path}: not a TextGrid in text form ({one_line(error)})") from error
-    tiers = {tier.name.strip().casefold(): tier.entries for tier in grid.tiers}
+    tiers = read_tiers(path)
     if tiers.get(REVIEWED) and EVENTS_TIER not in tiers:
         raise PreblockError(f"{path}: no tier named {EVENTS_TIER}")
     return [

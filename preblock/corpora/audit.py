@@ -74,6 +74,12 @@ def count_audio(clips: pd.DataFrame) -> dict[str, int]:
     return {status: int((clips["audio"] == status).sum()) for status in STATUSES}
 
 
+def broken_promises(clips: pd.DataFrame) -> list[str]:
+    """A message for each clip whose audio a table names, and that is not usable."""
+    lacking = clips[clips["source"].notna() & (clips["audio"] != "ok")]
+    return [f"{row.source}: the audio of {row.clip} is {row.audio}" for row in lacking.itertuples()]
+
+
 def inspect(paths: pd.Series, root: Path) -> dict[str, Finding]:
     """Decode each file once; later calls remember the result until the file changes."""
     stamps = {path: _stamp(Path(path)) for path in paths.dropna().unique()}

@@ -13,6 +13,7 @@ from preblock.audio import SAMPLE_RATE_HZ
 from preblock.corpora.chat_codes import read_tier
 from preblock.corpora.corpus import Corpus, audio_under, clips_table, folder
 from preblock.corpora.sheets import read_text
+from preblock.corpora.words import untimed_words
 from preblock.errors import PreblockError, one_line
 from preblock.files import files_under
 
@@ -29,7 +30,9 @@ def read(root: str | Path) -> Corpus:
     for path in audio_under(root):
         media.setdefault(path.stem.lower(), {})[path.parent] = path
     rows = [row for path in files_under(root, ".cha") for row in _utterances(path, root, media)]
-    return Corpus("fluencybank_teaching", root, clips_table(pd.DataFrame(rows)), restricted=True)
+    words = untimed_words({row["clip"]: row["said"] for row in rows})
+    clips = clips_table(pd.DataFrame(rows))
+    return Corpus("fluencybank_teaching", root, clips, restricted=True, words=words)
 
 
 def parse(path: Path, text: str) -> pylangacq.CHAT:
@@ -76,7 +79,8 @@ def _utterances(
         if utterance.participant in studied and utterance.tiers:
             tier = utterance.tiers[utterance.participant]
             with located(path, text, tier):
-                found = read_tier(tier).codes
+                reading = read_tier(tier)
+            found = reading.codes
             times_ms = [int(time) for bullet in BULLET.findall(tier) for time in bullet] or [0]
             yield {
                 "clip": f"{episode}#{number}",
@@ -85,6 +89,7 @@ def _utterances(
                 # One person's interview and reading have the same file name.
                 "speaker": f"{cohort}/{path.stem}/{utterance.participant}",
                 "number": number,
+                "said": reading.said,
                 "start": times_ms[0] * SAMPLE_RATE_HZ // 1000,
                 "stop": times_ms[-1] * SAMPLE_RATE_HZ // 1000,
                 "prolongation": found["prolongation"] > 0,

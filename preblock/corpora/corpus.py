@@ -12,6 +12,16 @@ from preblock.files import files_under
 from preblock.labels import SHARES
 
 MAX_CLIPS = 2_000_000
+EVENT_COLUMNS = ["clip", "start_s", "end_s"]
+SIMULATED_MARK = "simulated.json"
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Stretches of speech in which the time of every event is known."""
+
+    stretches: pd.DataFrame  # a clips table
+    events: pd.DataFrame  # with EVENT_COLUMNS, timed from the start of the stretch
 
 
 @dataclass(frozen=True)
@@ -28,6 +38,17 @@ class Corpus:
         <label>_share   of the annotators who marked it; the label itself where there are no votes
         file            audio that holds only this clip, or missing
         recording       audio of the whole episode, or missing
+        text            what was to be read aloud
+        severity        the speaker's
+        part            train, val or test, in the publisher's split
+        source          the file and line that promise this audio; missing if it may be absent
+
+    The other tables are None where a corpus lacks them. Each has a column `clip`, and its times
+    run from the start of that clip.
+        words           word, start_s, end_s, and fp, rp, rv, pw as 1.0, 0.0 or missing; as spoken
+        ratings         scale, rater, value
+        phones          word_number, word, phone, and any of start_s, end_s, word_rating,
+                        phone_rating; the phones that should be heard, in order
     """
 
     name: str
@@ -35,6 +56,11 @@ class Corpus:
     clips: pd.DataFrame
     simulated: bool = False
     restricted: bool = False  # FluencyBank's terms forbid sharing what is learned from it
+    words: pd.DataFrame | None = None
+    ratings: pd.DataFrame | None = None
+    phones: pd.DataFrame | None = None
+    timeline: Timeline | None = None
+    lowest_level: int = 1  # ratings up to it make the first of five levels
 
     def __post_init__(self) -> None:
         if self.clips.empty:
@@ -45,7 +71,8 @@ class Corpus:
 
 def clips_table(rows: pd.DataFrame) -> pd.DataFrame:
     """Complete a reader's rows with the columns that its corpus lacks, in a stable order."""
-    text = dict.fromkeys(["clip", "show", "episode", "speaker", "file", "recording"], "str")
+    names = ["clip", "show", "episode", "speaker", "file", "recording"]
+    text = dict.fromkeys([*names, "text", "severity", "part", "source"], "str")
     whole = dict.fromkeys(["number", "start", "stop"], "int64")
     dtypes = text | whole | dict.fromkeys([*SHARES, *SHARES.values()], "float64")
     clips = rows.reindex(columns=list(dtypes)).fillna(dict.fromkeys(whole, 0)).astype(dtypes)
@@ -62,6 +89,11 @@ def folder(root: str | Path) -> Path:
     if not path.is_dir():
         raise PreblockError(f"{root}: no such folder; give the folder that holds the corpus")
     return path
+
+
+def audio_by_stem(root: Path) -> dict[str, str]:
+    """The best copy of each sound at any depth, by its lower-case name."""
+    return {path.stem.lower(): str(path) for path in audio_under(root)}
 
 
 def audio_under(root: Path) -> list[Path]:

@@ -9,15 +9,17 @@ import pyarrow
 import pyarrow.parquet
 
 from preblock.corpora.corpus import Corpus, clips_table, folder
+from preblock.corpora.words import Said, untimed_words
 from preblock.errors import PreblockError
 from preblock.files import cached, digest, files_under
 
+MARKUP = re.compile(r"<[^>]*>|\{[A-Z]?|[}\[\]+]|[\w'][\w'-]*")
 TRANSCRIPT = "transcript_annotated"
 DISFLUENT = re.compile(r"\{[FDE]\s|\[[^\]]*\+")  # filler, discourse marker, editing term, restart
 
 
 def read(root: str | Path) -> Corpus:
-    root, rows = folder(root), []
+    root, rows, said = folder(root), [], {}
     for path in files_under(root, ".parquet"):
         try:
             table = pyarrow.parquet.ParquetFile(path)
@@ -31,6 +33,7 @@ def read(root: str | Path) -> Corpus:
             if text is None:
                 raise PreblockError(f"{path}, row {number}: {TRANSCRIPT} is empty")
             name = f"{path.relative_to(root).with_suffix('').as_posix()}#{number}"
+            said[name] = read_markup(text)
             rows.append(
                 {
                     "clip": name,
@@ -42,7 +45,42 @@ def read(root: str | Path) -> Corpus:
                     "file": str(sounds / str(number)),
                 }
             )
-    return Corpus("disfluency_speech", root, clips_table(pd.DataFrame(rows)))
+    return Corpus(
+        "disfluency_speech", root, clips_table(pd.DataFrame(rows)), words=untimed_words(said)
+    )
+
+
+def read_markup(text: str) -> list[Said]:
+    """What stands before a restart's + is a repetition if it is said again, else a revision."""
+    said, braces = list[Said](), list[str]()
+    restarts: list[list[int]] = []  # where each open one starts, and where its + stands
+    for token in MARKUP.findall(text):
+        if token == "[":
+            restarts.append([len(said)])
+        elif token[0] == "{":
+            braces.append(token[1:])
+        elif token == "}" and braces:
+            braces.pop()
+        elif token == "+" and restarts:
+            restarts[-1].append(len(said))
+        elif token == "]" and restarts:
+            _mark_restart(said, *restarts.pop()[:2])
+        elif token[0].isalnum() or token[0] == "'":
+            flags = {"fp": "F" in braces, "rv": "E" in braces, "pw": token.endswith("-")}
+            said.append(Said(token.lower(), frozenset(flag for flag in flags if flags[flag])))
+    return said
+
+
+def _mark_restart(said: list[Said], start: int, plus: int = 0) -> None:
+    before, after = (
+        " ".join(each.word.rstrip("-") for each in side if not each.flags & {"fp", "rp", "rv"})
+        for side in (said[start:plus], said[plus:])
+    )
+    cut_short = any("pw" in each.flags for each in said[start:plus])
+    flag = "rp" if f"{after} ".startswith(before if cut_short else f"{before} ") else "rv"
+    said[start:plus] = [
+        each if each.flags - {"pw"} else each.flagged(flag) for each in said[start:plus]
+    ]
 
 
 def _unpack(table: pyarrow.parquet.ParquetFile, sounds: Path) -> None:

@@ -61,7 +61,7 @@ def _episodes(name: str, root: Path, labels_url: str, timeout_s: float) -> list[
 
     labels = table(sep28k.LABEL_FILES[name], sep28k.read_labels)
     columns = ["title", "episode_title", "url", "show", "id"]
-    sheet = table(EPISODE_FILES[name], lambda path: read_headerless(path, columns))
+    sheet = table(EPISODE_FILES[name], lambda path: read_headerless([path], columns))
     sheet.refuse(~sheet.text("show").str.fullmatch(r"\w[\w -]*"), "show", "is not a folder name")
     keys = sheet.text("show") + "/" + sheet.numbers("id", whole=True).astype(int).astype(str)
     rows = zip(sheet.text("show"), sheet.text("id"), sheet.text("url"), strict=True)

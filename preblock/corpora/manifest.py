@@ -1,23 +1,34 @@
 """A user's own recordings: one CSV with a row for each recording or span."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
 
+from preblock.corpora import rubric
 from preblock.corpora.corpus import Corpus, clips_table, folder, to_samples
 from preblock.corpora.sheets import Sheet, read_sheet
+from preblock.corpora.textgrids import aligned_phones
+from preblock.corpora.words import words_table
 from preblock.errors import PreblockError
-from preblock.labels import EVENT_TYPES, TYPES
+from preblock.files import files_under
+from preblock.labels import EVENT_TYPES, SCALES, TYPES
 
-WORDS = {"true": "1", "yes": "1", "x": "1", "false": "0", "no": "0"}
+RATING = re.compile(r"(fluency|pronunciation|rating|rater)(?:[ _-]+(.+)|(\d+))?")
 
 
-def read(root: str | Path, min_votes: int | None = None) -> Corpus:
+def read(
+    root: str | Path, min_votes: int | None = None, counts: bool = False, lowest_level: int = 1
+) -> Corpus:
     """`root` is the manifest, or the folder that holds it."""
     path = _find(Path(root).expanduser().absolute())
     sheet = read_sheet(path, ["audio", "speaker"])
-    if not any(name in sheet for name in ("event", *EVENT_TYPES)):
-        raise PreblockError(f"{path}: no labels; add a column event, {', '.join(EVENT_TYPES)}")
+    labelled = any(name in sheet for name in ("event", *EVENT_TYPES))
+    ratings = _ratings(sheet) + _rubrics(sheet, min_votes)
+    if not (labelled or ratings or any(name in sheet for name in ("text", *TYPES))):
+        raise PreblockError(
+            f"{path}: no labels; add a column event, {', '.join(EVENT_TYPES)}, text or rating_1"
+        )
     name = sheet.text("audio").str.replace("\\", "/")
     start_s, end_s = (sheet.numbers(column, optional=True) for column in ("start_s", "end_s"))
     sheet.refuse(start_s.isna() & end_s.notna(), "end_s", "has no start_s")
@@ -35,16 +46,89 @@ def read(root: str | Path, min_votes: int | None = None) -> Corpus:
             "stop": to_samples(end_s),
             "file": sound.where(~is_span),
             "recording": sound.where(is_span),
+            "text": sheet.text("text", optional=True),
+            "severity": sheet.text("severity", optional=True).str.lower(),
+            "part": sheet.text("part", optional=True).str.lower(),
+            "source": sheet.places,
             **{
-                label: _marks(sheet, label, min_votes)
+                label: _marks(sheet, label, min_votes or (1 if counts else None))
                 for label in ("event", *TYPES)
                 if label in sheet
             },
         }
     )
     sheet.refuse(rows["clip"].duplicated(), "audio", "is listed twice with the same times")
-    rows["event"] = rows.filter(["event", *EVENT_TYPES]).any(axis=1)
-    return Corpus("manifest", path, clips_table(rows))
+    if labelled:
+        rows["event"] = rows.filter(["event", *EVENT_TYPES]).any(axis=1)
+    rated = pd.concat(ratings).join(rows["clip"]).dropna(subset="value") if ratings else None
+    return Corpus(
+        "manifest",
+        path,
+        clips_table(rows),
+        ratings=rated,
+        words=_words(rows),
+        phones=_alignments(rows),
+        lowest_level=lowest_level,
+    )
+
+
+def _ratings(sheet: Sheet) -> list[pd.DataFrame]:
+    """A column that names no scale stands for each scale that has no column of its own."""
+    named = {column: found for column in sheet.cells if (found := RATING.fullmatch(column))}
+    others = [scale for scale in SCALES if scale not in {found[1] for found in named.values()}]
+    return [
+        _rated(scale, found[2] or found[3] or column, sheet.numbers(column, optional=True))
+        for column, found in named.items()
+        for scale in ([found[1]] if found[1] in SCALES else others)
+    ]
+
+
+def _rubrics(sheet: Sheet, min_votes: int | None) -> list[pd.DataFrame]:
+    if "text" not in sheet:
+        return []
+    words = sheet.text("text", optional=True).fillna("").str.split().str.len()
+    errors = {
+        "fluency": [
+            _marks(sheet, name, min_votes) if min_votes else sheet.marks(name)
+            for name in TYPES
+            if name in sheet
+        ],
+        "pronunciation": [
+            sheet.marks(name) for name in rubric.ARTICULATION_ERRORS if name in sheet
+        ],
+    }
+    is_reference = sheet.marks("reference") > 0
+    return [
+        _rated(rubric.RUBRICS[scale], "rubric", rubric.level(sum(columns), words, is_reference))
+        for scale, columns in errors.items()
+        if columns
+    ]
+
+
+def _rated(scale: str, rater: str, values: pd.Series) -> pd.DataFrame:
+    return pd.DataFrame({"scale": scale, "rater": rater, "value": values})
+
+
+def _words(rows: pd.DataFrame) -> pd.DataFrame | None:
+    """The text is what the speaker meant to say, so its words carry no flags."""
+    words = (
+        rows.assign(word=rows["text"].fillna("").str.split()).explode("word").dropna(subset="word")
+    )
+    return words_table(words[["clip", "word"]]) if len(words) else None
+
+
+def _alignments(rows: pd.DataFrame) -> pd.DataFrame | None:
+    """From TextGrids beside whole files that have a text."""
+    read_aloud = rows.dropna(subset=["file", "text"])
+    stems = {clip: Path(file).with_suffix("") for clip, file in read_aloud[["clip", "file"]].values}
+    found = {
+        grid.with_suffix(""): grid
+        for parent in {stem.parent for stem in stems.values()}
+        for grid in files_under(parent, ".textgrid")
+    }
+    grids = {clip: found[stem] for clip, stem in stems.items() if stem in found}
+    phones = aligned_phones(grids, required=False)
+    return phones if len(phones) else None
 
 
 def _find(root: Path) -> Path:
@@ -58,9 +142,11 @@ def _find(root: Path) -> Path:
 
 
 def _marks(sheet: Sheet, label: str, min_votes: int | None) -> pd.Series:
-    """1, yes, true or x; an empty cell is a no."""
-    cells = sheet.cells[[label]].apply(lambda column: column.str.lower().replace(WORDS))
-    marks = Sheet(sheet.path, cells).numbers(label, optional=True, whole=True).fillna(0)
+    marks = sheet.marks(label)
     if min_votes is None:
-        sheet.refuse(marks > 1, label, "is not 0 or 1; if it counts votes, set min_votes")
+        sheet.refuse(
+            marks > 1,
+            label,
+            "is not 0 or 1; if it counts votes, set min_votes; if events, counts=true",
+        )
     return marks >= (min_votes or 1)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from preblock.corpora.corpus import Corpus, audio_under, clips_table, folder
-from preblock.corpora.sheets import read_sheet
+from preblock.corpora.corpus import SIMULATED_MARK, Corpus, audio_under, clips_table, folder
+from preblock.corpora.sheets import Sheet, read_sheet
 from preblock.errors import PreblockError
 from preblock.labels import EVENT_TYPES, SHARES
 
@@ -20,7 +20,6 @@ VOTE_COLUMNS = {
     "interjection": "Interjection",
 }
 ANNOTATORS = 3
-SIMULATED_MARK = "simulated.json"
 
 
 def read(root: str | Path, name: str = "sep28k", min_votes: int = 2) -> Corpus:
@@ -40,8 +39,6 @@ def read(root: str | Path, name: str = "sep28k", min_votes: int = 2) -> Corpus:
 
 
 def read_labels(path: Path, min_votes: int = 2) -> pd.DataFrame:
-    if min_votes not in range(1, ANNOTATORS + 1):
-        raise PreblockError(f"min_votes is {min_votes}; it must be 1, 2 or 3")
     sheet = read_sheet(path, [*PLACE_COLUMNS, *VOTE_COLUMNS.values()])
     show = sheet.text("Show")
     show = show.groupby(show.str.lower()).transform("first")  # one spelling for each show
@@ -61,13 +58,21 @@ def read_labels(path: Path, min_votes: int = 2) -> pd.DataFrame:
     )
     sheet.refuse(stop <= start, "Stop", "is not after Start")
     sheet.refuse(rows["clip"].duplicated(), "ClipId", "is in this episode twice; remove one row")
-    for label, column in VOTE_COLUMNS.items():
-        votes = sheet.numbers(column, whole=True)
-        sheet.refuse(votes > ANNOTATORS, column, f"is more than {ANNOTATORS} votes")
-        rows[label], rows[SHARES[label]] = votes >= min_votes, votes / ANNOTATORS
-    rows["event"] = rows[list(EVENT_TYPES)].any(axis=1)
-    rows[SHARES["event"]] = rows[[SHARES[name] for name in EVENT_TYPES]].max(axis=1)
-    return rows
+    return rows.join(votes(sheet, VOTE_COLUMNS, min_votes))
+
+
+def votes(sheet: Sheet, columns: dict[str, str], min_votes: int) -> pd.DataFrame:
+    """Labels and their shares, from a column of three annotators' votes for each type."""
+    if min_votes not in range(1, ANNOTATORS + 1):
+        raise PreblockError(f"min_votes is {min_votes}; it must be 1, 2 or 3")
+    labels = pd.DataFrame(index=sheet.cells.index)
+    for label, column in columns.items():
+        count = sheet.numbers(column, whole=True)
+        sheet.refuse(count > ANNOTATORS, column, f"is more than {ANNOTATORS} votes")
+        labels[label], labels[SHARES[label]] = count >= min_votes, count / ANNOTATORS
+    labels["event"] = labels[list(EVENT_TYPES)].any(axis=1)
+    labels[SHARES["event"]] = labels[[SHARES[name] for name in EVENT_TYPES]].max(axis=1)
+    return labels
 
 
 def clip_path(root: Path, show: str, episode_id: str, number: int) -> Path:

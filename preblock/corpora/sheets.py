@@ -4,7 +4,9 @@ import csv
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,19 +16,30 @@ from preblock.errors import PreblockError
 SEPARATORS = ",;\t|"
 HEAD_LINES = 30
 MAX_BYTES = 500_000_000
+MARKS = {"true": "1", "yes": "1", "x": "1", "false": "0", "no": "0"}
 
 Rows = dict[int, list[str]]  # by line number
 
 
+class Table(NamedTuple):
+    path: Path
+    header: list[str]
+    rows: Rows
+
+
 @dataclass(frozen=True)
 class Sheet:
-    """A table's cells as text, indexed by line number so that errors can point at the file."""
+    """The cells of one table, or of several alike, as text."""
 
-    path: Path
     cells: pd.DataFrame
+    origins: pd.DataFrame  # the `file` and `line` of each row, so that errors can point at it
 
     def __contains__(self, column: str) -> bool:
         return column.lower() in self.cells
+
+    @property
+    def places(self) -> pd.Series:
+        return self.origins["file"] + ", line " + self.origins["line"].astype("str")
 
     def text(self, column: str, *, optional: bool = False) -> pd.Series:
         """A column with its empty cells missing, which only an optional column may have."""
@@ -53,11 +66,17 @@ class Sheet:
         self.refuse(wrong & text.notna(), column, f"must be {kind} from 0 up")
         return values
 
+    def marks(self, column: str) -> pd.Series:
+        """Counts, where yes, true or x is 1 and an empty cell is 0."""
+        cells = self.text(column, optional=True).fillna("").str.lower().replace(MARKS)
+        sheet = Sheet(cells.to_frame(column.lower()), self.origins)
+        return sheet.numbers(column, optional=True, whole=True).fillna(0)
+
     def refuse(self, wrong: pd.Series, column: str, why: str) -> None:
         if wrong.any():
-            line = wrong.idxmax()
-            value = self.cells.at[line, column.lower()]
-            raise PreblockError(f"{self.path}, line {line}: {column} {value!r} {why}")
+            row = wrong.idxmax()
+            value = self.cells.at[row, column.lower()]
+            raise PreblockError(f"{self.places[row]}: {column} {value!r} {why}")
 
 
 def read_text(path: Path) -> str:
@@ -73,16 +92,39 @@ def read_text(path: Path) -> str:
 
 def read_sheet(path: Path, required: Sequence[str]) -> Sheet:
     """A table whose header, wherever it stands, names at least the `required` columns."""
+    return _sheet([_under_header(path, required)])
+
+
+def read_sheets(paths: Sequence[Path], required: Sequence[str]) -> Sheet:
+    """Many small tables as one, which is far faster than reading each."""
+    return _sheet([_under_header(path, required) for path in paths], required)
+
+
+def read_headerless(paths: Sequence[Path], columns: Sequence[str]) -> Sheet:
+    """Tables of known columns whose last holds numbers. Titles above them are skipped."""
+    return _sheet([_without_header(path, columns) for path in paths], columns)
+
+
+def has_columns(path: Path, columns: Sequence[str]) -> bool:
+    return {name.lower() for name in columns} <= set(_header(path, read_text(path), columns)[2])
+
+
+def _header(path: Path, text: str, required: Sequence[str]) -> tuple[str, int, list[str]]:
+    """The separator, line and cells of the row that names most of these columns."""
+    wanted, best, most = {name.lower() for name in required}, (",", 0, list[str]()), 0
+    for separator in SEPARATORS:
+        for line, row in _split(path, _head(text), separator).items():
+            cells = [cell.strip().lower() for cell in row]
+            if (found := len(wanted.intersection(cells))) > most:
+                best, most = (separator, line, cells), found
+            if most == len(wanted):
+                return best
+    return best
+
+
+def _under_header(path: Path, required: Sequence[str]) -> Table:
     text = read_text(path)
-    wanted = {name.lower() for name in required}
-    candidates = [
-        (separator, line, [cell.strip().lower() for cell in row])
-        for separator in SEPARATORS
-        for line, row in _split(path, _head(text), separator).items()
-    ]
-    separator, header_line, header = max(
-        candidates, key=lambda found: len(wanted & set(found[2])), default=(",", 0, [])
-    )
+    separator, header_line, header = _header(path, text, required)
     if missing := [name for name in required if name.lower() not in header]:
         raise PreblockError(
             f"{path}: no column {', '.join(missing)}; the header must name {', '.join(required)}"
@@ -90,11 +132,10 @@ def read_sheet(path: Path, required: Sequence[str]) -> Sheet:
     if twice := [name for name in header if name and header.count(name) > 1]:
         raise PreblockError(f"{path}: two columns are named {twice[0]}; rename or remove one")
     rows = {line: row for line, row in _split(path, text, separator).items() if line > header_line}
-    return _sheet(path, rows, header)
+    return Table(path, header, rows)
 
 
-def read_headerless(path: Path, columns: Sequence[str]) -> Sheet:
-    """A table of known columns whose last holds numbers. Titles above it are skipped."""
+def _without_header(path: Path, columns: Sequence[str]) -> Table:
     text = read_text(path)
 
     def data_lines(separator: str) -> list[int]:
@@ -106,7 +147,7 @@ def read_headerless(path: Path, columns: Sequence[str]) -> Sheet:
     if not (lines := data_lines(separator)):
         raise PreblockError(f"{path}: expected rows of {', '.join(columns)}")
     rows = {line: row for line, row in _split(path, text, separator).items() if line >= lines[0]}
-    return _sheet(path, rows, list(columns))
+    return Table(path, list(columns), rows)
 
 
 def _head(text: str) -> str:
@@ -121,12 +162,24 @@ def _split(path: Path, text: str, separator: str) -> Rows:
         raise PreblockError(f"{path}, line {reader.line_num}: {error}") from error
 
 
-def _sheet(path: Path, rows: Rows, header: list[str]) -> Sheet:
-    width = len(header)
-    for line, row in rows.items():
-        if len(row) != width:
-            if "".join(row[width:]).strip():
-                raise PreblockError(f"{path}, line {line}: {len(row)} values for {width} columns")
-            rows[line] = (row + [""] * width)[:width]
-    cells = pd.DataFrame(list(rows.values()), index=list(rows), columns=header, dtype="str")
-    return Sheet(path, pd.DataFrame({name: cells[name].str.strip() for name in header if name}))
+def _sheet(tables: Sequence[Table], columns: Sequence[str] | None = None) -> Sheet:
+    """By default, every named column of the first table."""
+    names = [name.lower() for name in columns or tables[0].header if name]
+    values: dict[str, list[str]] = {name: [] for name in names}
+    files, lines = list[str](), list[int]()
+    for path, header, rows in tables:
+        width = len(header)
+        for line, row in rows.items():
+            if len(row) != width:
+                if "".join(row[width:]).strip():
+                    raise PreblockError(
+                        f"{path}, line {line}: {len(row)} values for {width} columns"
+                    )
+                rows[line] = (row + [""] * width)[:width]
+        for name in names:
+            values[name] += map(itemgetter(header.index(name)), rows.values())
+        files += [str(path)] * len(rows)
+        lines += rows
+    cells = {name: pd.Series(column, dtype="str").str.strip() for name, column in values.items()}
+    origins = {"file": pd.Series(files, dtype="str"), "line": pd.Series(lines, dtype="int64")}
+    return Sheet(pd.DataFrame(cells), pd.DataFrame(origins))

@@ -4,13 +4,16 @@ from typing import Any
 
 import pandas as pd
 
+from preblock.audio import SAMPLE_RATE_HZ
 from preblock.console import print_table
-from preblock.corpora.audit import audit, count_audio
+from preblock.corpora.audit import audit, broken_promises, count_audio
 from preblock.corpora.corpus import Corpus
+from preblock.corpora.words import is_disfluent
 from preblock.data import pairing
-from preblock.labels import TYPES
+from preblock.labels import FLAGS, TYPES
 
 POSITIONS = ("follows", "overlaps", "precedes")
+LISTED_PROBLEMS = 5
 
 
 def describe(corpus: Corpus) -> dict[str, Any]:
@@ -28,6 +31,9 @@ def describe(corpus: Corpus) -> dict[str, Any]:
         "events": int(clips["event"].sum()),
         "rates": clips[["event", *TYPES]].mean().dropna().to_dict(),
         "pairs": {rule: _pairs(pairing.pair(clips, rule)) for rule in pairing.RULES},
+        "missing_audio": broken_promises(clips),
+        **_words(corpus, clips),
+        **_ratings(corpus),
     }
 
 
@@ -35,10 +41,67 @@ def print_description(found: dict[str, Any]) -> None:
     kind = " (simulated speech)" if found["simulated"] else ""
     print(f"{found['corpus']}{kind}: {found['clips']:,} clips from {found['episodes']:,} episodes")
     print("Audio: " + ", ".join(f"{count:,} {status}" for status, count in found["audio"].items()))
+    for problem in found["missing_audio"][:LISTED_PROBLEMS]:
+        print(problem)
+    if found["rates"]:
+        _print_labels(found)
+    if rates := found.get("word_rates"):
+        rows = [
+            [
+                FLAGS.get(name, name),
+                f"{each['count']:,}",
+                f"{each['per_100_words']:.2f}",
+                "" if each["per_second"] is None else f"{each['per_second']:.3f}",
+            ]
+            for name, each in rates.items()
+        ]
+        print_table(f"{found['words']:,} words", ["", "words", "per 100 words", "per second"], rows)
+    if ratings := found.get("ratings"):
+        rows = [[scale, *each.values()] for scale, each in ratings.items()]
+        print_table("Ratings", ["", "clips", "raters", "mean"], rows)
+
+
+def _words(corpus: Corpus, clips: pd.DataFrame) -> dict[str, Any]:
+    """A clip lasts as its times say, else as its audio does, else to the end of its last word."""
+    if (words := corpus.words) is None or words.empty:
+        return {}
+    heard = clips["span"].map(lambda span: span.stop - span.start if span else None).astype(float)
+    given = (clips["stop"] - clips["start"]).where(lambda samples: samples > 0)
+    seconds = (given.fillna(heard) / SAMPLE_RATE_HZ).fillna(
+        clips["clip"].map(words.groupby("clip")["end_s"].max())
+    )
+    marks = {flag: words[flag] == 1 for flag in FLAGS if words[flag].notna().any()}
+    marks |= {"any": is_disfluent(words)} if marks else {}
+    timed = words["clip"].isin(clips["clip"][seconds.notna()])
+    rates = {
+        name: {
+            "count": int(marked.sum()),
+            "per_100_words": 100 * marked.mean(),
+            "per_second": marked[timed].sum() / seconds.sum() if seconds.sum() else None,
+        }
+        for name, marked in marks.items()
+    }
+    return {"words": len(words), "word_rates": rates}
+
+
+def _ratings(corpus: Corpus) -> dict[str, Any]:
+    if corpus.ratings is None:
+        return {}
+    counts = {
+        "clips": ("clip", "nunique"),
+        "raters": ("rater", "nunique"),
+        "mean": ("value", "mean"),
+    }
+    return {"ratings": corpus.ratings.groupby("scale").agg(**counts).round(2).to_dict("index")}
+
+
+def _print_labels(found: dict[str, Any]) -> None:
     rates = found["rates"].items()
     rows = [[name, f"{round(rate * found['clips']):,}", f"{rate:.1%}"] for name, rate in rates]
     print_table("Labels", ["", "clips", "share"], rows)
     rules = found["pairs"].values()
+    if not any(each["total"] for each in rules):
+        return
     counts = ("total", "positive", "with_audio", *POSITIONS)
     titles = (
         "pairs",

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from preblock.audio import SAMPLE_RATE_HZ, WINDOW_S
-from preblock.corpora.audit import audit, count_audio
+from preblock.corpora.audit import audit, broken_promises, count_audio
 from preblock.corpora.corpus import Corpus
 from preblock.data import pairing, splits
 from preblock.data.splits import PARTS, Fold
@@ -67,8 +67,11 @@ def prepare(
     return Examples(corpus, clips, rule, folds, fingerprint(clips))
 
 
-def audit_some_audio(corpus: Corpus) -> pd.DataFrame:
+def audit_some_audio(corpus: Corpus, promised_too: bool = False) -> pd.DataFrame:
     clips = audit(corpus)
+    if promised_too and (broken := broken_promises(clips)):
+        others = f", as is that of {len(broken) - 1:,} more" if len(broken) > 1 else ""
+        raise PreblockError(broken[0] + others)
     if not (counts := count_audio(clips)).pop("ok"):
         found = ", ".join(f"{count:,} {status}" for status, count in counts.items() if count)
         raise PreblockError(

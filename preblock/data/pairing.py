@@ -53,7 +53,7 @@ def with_targets(clips: pd.DataFrame, target: np.ndarray) -> pd.DataFrame:
 
 def first_after(clips: pd.DataFrame, timeline: pd.Series) -> np.ndarray:
     """The row of the first clip on the same timeline with start >= each clip's stop."""
-    timed = clips[clips["stop"] > clips["start"]].assign(timeline=timeline)
+    timed = clips.assign(timeline=timeline)[clips["stop"] > clips["start"]]
     return (
         nearest(timed, "stop", timed, "start", "forward")
         .reindex(clips.index, fill_value=NONE)

@@ -62,6 +62,18 @@ def by_show(clips: pd.DataFrame, seed: int, val_share: float) -> list[Fold]:
     ]
 
 
+def published(clips: pd.DataFrame, seed: int, val_share: float) -> list[Fold]:
+    """The corpus's own parts. Without a validation part, some training speakers become one."""
+    clips = clips[clips["part"].isin(PARTS)]
+    if not {"train", "test"} <= set(clips["part"]):
+        raise PreblockError("this corpus has no split of its own; use split=episode or kfold")
+    if (parts := clips.groupby("group")["part"].nunique()).max() > 1:
+        raise PreblockError(f"the speaker of {parts.idxmax()} is in two parts; use split=kfold")
+    if "val" in set(clips["part"]):
+        return [_fold("published", clips, dict(zip(clips["group"], clips["part"], strict=True)))]
+    return [_hold_out("published", clips, clips["part"] == "test", val_share, seed)]
+
+
 def _hold_out(name: str, clips: pd.DataFrame, test: pd.Series, val_share: float, seed: int) -> Fold:
     rest = clips[~clips["group"].isin(clips["group"][test])]
     fold = _fold(name, rest, _deal(rest, {"train": 1 - val_share, "val": val_share}, [seed, name]))
@@ -80,7 +92,7 @@ def _deal(clips: pd.DataFrame, shares: dict[str, float], seed: object) -> dict[s
     """
     if min(shares.values()) <= 0:
         raise PreblockError("the split's shares must be above 0 and leave some for training")
-    rates = clips.groupby("group")["event"].mean().to_dict()
+    rates = clips.groupby("group")["event"].mean().fillna(0).to_dict()
     lot = {group: digest([seed, group]) for group in rates}
     by_rate = sorted(rates, key=lambda group: (rates[group], lot[group]))
     quartile = {group: STRATA * rank // len(by_rate) for rank, group in enumerate(by_rate)}

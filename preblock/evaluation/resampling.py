@@ -1,6 +1,6 @@
 """Bootstrap resamples of groups. The same number of groups always gives the same resamples."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -49,6 +49,28 @@ def permute_within(values: np.ndarray, group: np.ndarray, rng: np.random.Generat
     permuted = np.empty_like(values)
     permuted[np.argsort(group, kind="stable")] = values[np.argsort(group + rng.random(len(group)))]
     return permuted
+
+
+def from_totals(
+    columns: ArrayLike,
+    groups: ArrayLike,
+    statistic: Callable[..., np.ndarray],
+    positives: float = 0,
+) -> Estimate:
+    """A statistic that takes each column's total, such as a rate or an F1 score."""
+    values, group = np.asarray(columns, float), codes(groups)
+    if not len(values):
+        return Estimate()
+    by_group = np.column_stack([np.bincount(group, column) for column in values.T])
+    with np.errstate(invalid="ignore", divide="ignore"):
+        value, draws = statistic(*by_group.sum(axis=0)), statistic(*totals(by_group).T)
+    draws = np.where(np.isfinite(draws), draws, np.nan)
+    value = value if np.isfinite(value) else np.array(np.nan)
+    return Estimate(float(value), len(values), int(positives), len(by_group), draws=draws)
+
+
+def ratio(above: ArrayLike, below: ArrayLike, groups: ArrayLike) -> Estimate:
+    return from_totals(np.column_stack([above, below]), groups, np.divide)
 
 
 def average(values: pd.Series, groups: pd.Series) -> Estimate:

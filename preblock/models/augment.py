@@ -1,13 +1,11 @@
 """Augmentation of a whole batch of spectrograms at once."""
 
-import math
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 from torchaudio.functional import mask_along_axis_iid
 
-from preblock.models.log_mel import FLOOR_POWER, UNIT_DB, from_db, is_present
+from preblock.models.log_mel import SILENCE, UNIT_DB, is_present
 
 
 class SpecAugment(nn.Module):
@@ -50,8 +48,7 @@ class OtherVoice(nn.Module):
         knots = drawn(-self.colour_db, self.colour_db, 1, 6)
         colour_db = functional.interpolate(knots, bands, mode="linear").transpose(1, 2)
         moved = moved + (drawn(min(self.gain_db), max(self.gain_db), 1, 1) + colour_db) / UNIT_DB
-        floor = from_db(windows.new_tensor(10 * math.log10(FLOOR_POWER)))
-        return moved.clamp(min=floor)[:, None], _resampled(companions, pace, shift)
+        return moved.clamp(min=SILENCE)[:, None], _resampled(companions, pace, shift)
 
 
 def _resampled(rows: Tensor, scale: Tensor, shift: Tensor) -> Tensor:

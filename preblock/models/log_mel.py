@@ -1,5 +1,7 @@
 """The paper's spectrogram: (128 bands, 94 frames) for three seconds."""
 
+import math
+
 import torch
 from torch import Tensor, nn
 from torchaudio.transforms import MelSpectrogram
@@ -9,6 +11,7 @@ from preblock.audio import SAMPLE_RATE_HZ
 FLOOR_POWER = 1e-6  # above 16-bit rounding noise, so that digital silence is just a quiet room
 CENTRE_DB = -20.0
 UNIT_DB = 20.0
+SILENCE = (10 * math.log10(FLOOR_POWER) - CENTRE_DB) / UNIT_DB
 
 
 class LogMel(nn.Module):

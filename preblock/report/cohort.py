@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from preblock.evaluation import estimate
@@ -17,6 +18,7 @@ Measure = Callable[[pd.DataFrame, str, str], Estimate]
 BASELINE = "baseline"
 SAME_ROWS = ("data_fingerprint", "pairing", "split_fingerprint")
 MIN_INFORMED_PAIRS = 100
+SIMULATED = "This is simulated speech. It tests the method, and says nothing about people."
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class RunRecord:
     settings: dict[str, Any]  # how it was trained, flat; equal for the seeds of one variant
     predictions: Predictions
     evaluations: dict[str, pd.DataFrame] = field(default_factory=dict)  # by corpus
+    responses: dict[str, np.ndarray] = field(default_factory=dict)  # of waveform CNNs
 
 
 @dataclass
@@ -126,9 +129,7 @@ class Cohort:
         """What a reader must know before any of this cohort's figures."""
         limits = []
         if self.simulated:
-            limits.append(
-                "This is simulated speech. It tests the method, and says nothing about people."
-            )
+            limits.append(SIMULATED)
         elif self.tags["corpus"] == "sep28k":
             limits.append(
                 f"The paper's values are for orientation. It used {published.CLIPS:,} clips and a "
@@ -154,16 +155,16 @@ class Cohort:
 
 def cohorts(records: Sequence[RunRecord]) -> list[Cohort]:
     """Of two runs with the same settings and seed, the later one counts."""
-    groups = _grouped(records, lambda run: [run.tags[tag] for tag in SAME_ROWS])
-    return [Cohort(_variants(group)) for group in groups]
+    groups = grouped(records, lambda run: [run.tags[tag] for tag in SAME_ROWS])
+    return [Cohort(variants_of(group)) for group in groups]
 
 
-def _variants(records: list[RunRecord]) -> list[Variant]:
+def variants_of(records: list[RunRecord]) -> list[Variant]:
     variants = []
-    for namesakes in _grouped(records, lambda run: run.tags["experiment"]):
+    for namesakes in grouped(records, lambda run: run.tags["experiment"]):
         keys = sorted({key for run in namesakes for key in run.settings})
         varied = [key for key in keys if len({str(run.settings.get(key)) for run in namesakes}) > 1]
-        for runs in _grouped(namesakes, lambda run: sorted(run.settings.items())):
+        for runs in grouped(namesakes, lambda run: sorted(run.settings.items())):
             by_seed = {int(run.tags["seed"]): run for run in runs}
             detail = ", ".join(f"{key}={runs[0].settings.get(key)}" for key in varied)
             name = runs[0].tags["experiment"] + (f" ({detail})" if detail else "")
@@ -171,7 +172,7 @@ def _variants(records: list[RunRecord]) -> list[Variant]:
     return sorted(variants, key=lambda variant: variant.runs[0].tags["experiment"] != BASELINE)
 
 
-def _grouped(
+def grouped(
     records: Iterable[RunRecord], key: Callable[[RunRecord], object]
 ) -> list[list[RunRecord]]:
     groups: dict[str, list[RunRecord]] = {}

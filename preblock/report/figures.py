@@ -36,13 +36,11 @@ CHANCE: dict[str, Any] = {"color": "#999999", "linewidth": 0.8, "zorder": 0}
 WIDTH_IN = 7.2
 
 
-def render(cohort: Cohort, table: Table) -> tuple[bytes, bytes] | None:
-    """The table's figure as SVG and as PDF, if it has one."""
-    if table.name not in FIGURES:
-        return None
+def render(draw: Callable[..., None], cohort: Any, table: Table) -> tuple[bytes, bytes]:
+    """The table's figure as SVG and as PDF."""
     with matplotlib.rc_context(STYLE):  # type: ignore[arg-type]
         figure = Figure((WIDTH_IN, 3.2), layout="constrained")
-        FIGURES[table.name](figure, cohort, table)
+        draw(figure, cohort, table)
         figure.suptitle(cohort.data_note, fontsize=8, color="#555555")
         svg, pdf = io.BytesIO(), io.BytesIO()
         figure.savefig(svg, format="svg", metadata={"Date": None})
@@ -61,14 +59,14 @@ def _precursor(figure: Figure, cohort: Cohort, table: Table) -> None:
         {key: row[key] for key in ("model", "pooled")} for row in table.rows[models:]
     ]
     figure.set_figheight(1.3 + 0.3 * len(rows))
-    _forest(figure.subplots(), rows, "model", series)
+    forest(figure.subplots(), rows, "model", series)
     figure.legend(loc="outside lower center", ncols=len(series))
 
 
 def _by_type(figure: Figure, cohort: Cohort, table: Table) -> None:
     left, right = figure.subplots(1, 2)
     figure.set_figheight(3.7)
-    _forest(left, table.rows[: len(TYPES)], "upcoming", ["AUC", "within episode", "episode's rate"])
+    forest(left, table.rows[: len(TYPES)], "upcoming", ["AUC", "within episode", "episode's rate"])
     left.set_title(textwrap.shorten(cohort.reference.name, 45, placeholder="…"))
     left.legend(loc="upper center", bbox_to_anchor=(0.4, -0.2), ncols=2)
     pairs = cohort.predictions.pairs
@@ -127,7 +125,14 @@ def _reliability(figure: Figure, cohort: Cohort, table: Table) -> None:
     figure.legend(loc="outside lower center", ncols=3)
 
 
-def _forest(axes: Axes, rows: list[Row], name: str, series: list[str]) -> None:
+def forest(
+    axes: Axes,
+    rows: list[Row],
+    name: str,
+    series: list[str],
+    title: str = "preblock AUC, with 95% interval",
+    chance: float = 0.5,
+) -> None:
     """A dot for each estimate, with a line for its interval where it has one."""
     for index, (column, marker) in enumerate(zip(series, "osD", strict=False)):
         found = {place: row[column] for place, row in enumerate(rows) if row.get(column)}
@@ -139,11 +144,11 @@ def _forest(axes: Axes, rows: list[Row], name: str, series: list[str]) -> None:
         axes.hlines(heights, lows, highs, color=COLOURS[index], linewidth=1.2)
         label = "pooled" if column == "AUC" else column
         axes.plot(values, heights, marker, color=COLOURS[index], markersize=4, label=label)
-    axes.axvline(0.5, **CHANCE)
+    axes.axvline(chance, **CHANCE)
     axes.set_yticks(
         range(len(rows)), [textwrap.shorten(row[name], 45, placeholder="…") for row in rows]
     )
-    axes.set(xlabel="preblock AUC, with 95% interval", ylim=(len(rows) - 0.5, -0.5))
+    axes.set(xlabel=title, ylim=(len(rows) - 0.5, -0.5))
 
 
 FIGURES: dict[str, Callable[[Figure, Cohort, Table], None]] = {

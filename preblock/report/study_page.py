@@ -8,8 +8,19 @@ from typing import Any
 
 from preblock.errors import PreblockError
 from preblock.files import atomic, write_text
-from preblock.report import comparisons, detection, figures, operating, pages, slices
+from preblock.report import (
+    comparisons,
+    detection,
+    figures,
+    operating,
+    pages,
+    panel_figures,
+    rating_tables,
+    slices,
+    word_tables,
+)
 from preblock.report.cohort import Cohort, RunRecord, cohorts
+from preblock.report.panel import Panel, panels
 
 ANALYSES = (
     comparisons.heads,
@@ -28,6 +39,16 @@ ANALYSES = (
     operating.calibration_table,
     comparisons.cross_corpus,
 )
+BY_FAMILY = {
+    "transcripts": word_tables.intended_speech,
+    "words": word_tables.taggers,
+    "frames": word_tables.taggers,
+    "onsets": word_tables.onset_prediction,
+    "ratings": rating_tables.perceived_fluency,
+    "goodness": rating_tables.pronunciation,
+    "layers": rating_tables.layers,
+}
+DRAWINGS: dict[str, Any] = {**figures.FIGURES, **panel_figures.FIGURES}
 OURS = re.compile(r"\d+-[\w-]+|\w+\.(csv|tex|pdf)|\..*")  # what a report's folder holds
 
 
@@ -41,8 +62,12 @@ def write(
     if foreign := [path for path in folder.rglob("*") if not OURS.fullmatch(path.name)]:
         raise PreblockError(f"a report replaces all of {folder}; move {foreign[0].name} out of it")
     sections = []
+    groups: list[Cohort | Panel] = [
+        *cohorts([run for run in records if "family" not in run.tags]),
+        *panels([run for run in records if "family" in run.tags], headings),
+    ]
     with atomic(folder) as draft:
-        for number, cohort in enumerate(cohorts(records), start=1):
+        for number, cohort in enumerate(groups, start=1):
             heading = headings.get(cohort.runs[0].id) or cohort.title
             slug = f"{number}-" + re.sub(r"\W+", "-", heading.lower().replace("'", "")).strip("-")
             blocks = _blocks(cohort, draft / slug)
@@ -53,15 +78,19 @@ def write(
     write_text(out, page)
 
 
-def _blocks(cohort: Cohort, folder: Path) -> list[dict[str, Any]]:
+def _blocks(cohort: Cohort | Panel, folder: Path) -> list[dict[str, Any]]:
     folder.mkdir(parents=True)
     blocks = []
-    for table in (table for analysis in ANALYSES for table in analysis(cohort)):
+    if isinstance(cohort, Panel):
+        tables = list(BY_FAMILY[cohort.tags["family"]](cohort))
+    else:
+        tables = [table for analysis in ANALYSES for table in analysis(cohort)]
+    for table in tables:
         (folder / f"{table.name}.csv").write_text(table.csv(), encoding="utf-8")
         (folder / f"{table.name}.tex").write_text(table.latex(cohort.data_note), encoding="utf-8")
         image = None
-        if rendered := figures.render(cohort, table):
-            svg, pdf = rendered
+        if table.name in DRAWINGS:
+            svg, pdf = figures.render(DRAWINGS[table.name], cohort, table)
             (folder / f"{table.name}.pdf").write_bytes(pdf)
             image = "data:image/svg+xml;base64," + b64encode(svg).decode()
         blocks.append({"table": table, "image": image})

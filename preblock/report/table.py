@@ -12,7 +12,9 @@ from preblock.report.cells import spreadsheet_text
 
 Row = dict[str, Any]
 
-NO_INTERVALS = "There are too few episodes for an interval, so this table supports no claim."
+NO_INTERVALS = (
+    "There are too few episodes or speakers for an interval, so this table supports no claim."
+)
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,22 @@ def above_chance(estimates: dict[str, Estimate], subject: str = "The interval") 
     if len(above) == len(estimates):
         return f"{subject} lies above 0.5 in every row."
     return f"{subject} lies above 0.5 only for {listed(above)}."
+
+
+def highest(rows: list[Row], column: str, name: str, lowest: bool = False) -> str:
+    """Which row leads, and which others its interval cannot tell from it, as a sentence."""
+    known = [
+        row for row in rows if isinstance(row.get(column), Estimate) and row[column].has_interval
+    ]
+    if not known:
+        return NO_INTERVALS
+    best = (min if lowest else max)(known, key=lambda row: row[column].value)
+    low, high = best[column].interval
+    near = [row[name] for row in known if not (row[column].below(low) or row[column].above(high))]
+    near.remove(best[name])
+    overlap = f"Its interval overlaps that of {listed(near)}." if near else ""
+    rank = ("lowest " if lowest else "highest ") * (len(known) > 1)
+    return f"The {rank}{column} is {best[column]}, for {best[name]}. {overlap}".strip()
 
 
 def _text(value: object) -> str:

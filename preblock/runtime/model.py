@@ -1,6 +1,5 @@
 """An exported model, ready to score."""
 
-import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from os import PathLike
@@ -12,13 +11,12 @@ from preblock import audio
 from preblock.errors import PreblockError
 from preblock.runtime.description import METADATA_KEY, Description
 from preblock.runtime.events import Event, Trigger, find_events
-from preblock.runtime.session import open_session, runner
+from preblock.runtime.session import cores, open_session, runner
 from preblock.runtime.stream import Decision, Scores, Stream, run_on_window
 
 Source = str | PathLike[str] | ArrayLike
 
 CODEC_PADDING_SAMPLES = audio.SAMPLE_RATE_HZ // 10  # MP3 and AAC round a file up to whole frames
-MAX_THREADS = 8
 
 
 class Model:
@@ -55,7 +53,7 @@ class Model:
 
     def decide(self, blocks: Iterable[audio.Samples]) -> Iterator[Decision]:
         """Decisions for audio that is all at hand, on several cores."""
-        with ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1)) as pool:
+        with ThreadPoolExecutor(cores()) as pool:
             stream = Stream(self.description, self._run, pool.map)
             for block in blocks:
                 yield from stream.push(block)

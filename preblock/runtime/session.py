@@ -11,6 +11,17 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import onnxruntime
 
 ERRORS_ONLY = 3
+MAX_THREADS = 8
+
+
+def cores() -> int:
+    """How many to spread work over. As for other libraries, OMP_NUM_THREADS lowers it."""
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return min(
+        MAX_THREADS,
+        os.cpu_count() or 1,
+        int(asked) if asked.isdecimal() and int(asked) else MAX_THREADS,
+    )
 
 
 def runner(session: onnxruntime.InferenceSession) -> Runner:

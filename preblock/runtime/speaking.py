@@ -4,11 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from preblock.audio import SAMPLE_RATE_HZ, Samples
+from preblock.audio import Samples
+from preblock.pieces import FRAME_S, FRAME_SAMPLES
 from preblock.runtime.events import Event
 
-FRAME_S = 0.02
-FRAME_SAMPLES = round(FRAME_S * SAMPLE_RATE_HZ)
 LONGEST_PAUSE_S = 2.0
 ABOVE_NOISE_DB, BELOW_LOUDEST_DB, QUIETEST_SPEECH_DB = 8, 35, -66
 
@@ -31,15 +30,24 @@ class Envelope:
         return np.concatenate(self._levels)
 
 
+def decibels(levels: np.ndarray) -> np.ndarray:
+    return 20 * np.log10(levels + 1e-9)
+
+
+def is_sound(levels: np.ndarray) -> np.ndarray:
+    """The frames that stand out from the recording's noise."""
+    level_db = decibels(levels)
+    noise_db, loudest_db = np.percentile(level_db, [2, 99])
+    return level_db > max(
+        noise_db + ABOVE_NOISE_DB, loudest_db - BELOW_LOUDEST_DB, QUIETEST_SPEECH_DB
+    )
+
+
 def speaking_time_s(levels: np.ndarray, events: Iterable[Event]) -> float:
     """Sound, events and the silences under 2 s between them: a block can be silent."""
     if not len(levels):
         return 0.0
-    level_db = 20 * np.log10(levels + 1e-9)
-    noise_db, loudest_db = np.percentile(level_db, [2, 99])
-    speaking = level_db > max(
-        noise_db + ABOVE_NOISE_DB, loudest_db - BELOW_LOUDEST_DB, QUIETEST_SPEECH_DB
-    )
+    speaking = is_sound(levels)
     for event in events:
         speaking[round(event.start_s / FRAME_S) : round(event.end_s / FRAME_S)] = True
     silences = np.diff(np.flatnonzero(speaking)) - 1

@@ -9,9 +9,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from preblock.data.clip_module import Batch, ClipDataModule
+from preblock.data.clip_module import ClipDataModule
 from preblock.data.copies import SOFT_LABELS
 from preblock.data.features import Windows
+from preblock.data.row_module import Batch
 from preblock.labels import TYPED_HEADS
 from preblock.models.causal import CausalNet
 from preblock.tasks.inference import build, run_network
@@ -87,7 +88,7 @@ class DistillationTask(TwoHeadTask):
         windows = Windows(features, np.arange(len(features))[:, None])
         return ClipDataModule(windows, train.assign(row=train.index), val, batch_size, seed)
 
-    def training_step(self, batch: Batch) -> Tensor:
+    def loss(self, batch: Batch) -> Tensor:
         rows = batch["row"].long().cpu()
         teacher_logits = self.teacher_logits[rows].to(self.device)
         with torch.autocast(self.device.type, enabled=False):
@@ -107,7 +108,6 @@ class DistillationTask(TwoHeadTask):
         for frames, reader, delay in zip(depths, self.readers, DELAYS, strict=True):
             wanted = teacher_frames[:, :, -frames.shape[2] - delay : -delay]
             loss += self.frame_weight * functional.mse_loss(reader(frames).float(), wanted)
-        self.log("train/loss", loss, on_step=False, on_epoch=True, batch_size=len(rows))
         return loss
 
     def configure_optimizers(self) -> Any:

@@ -15,10 +15,10 @@ from lightning.pytorch.callbacks import EarlyStopping
 from lightning.pytorch.plugins.io import TorchCheckpointIO
 
 from preblock.console import say
-from preblock.data.clip_module import ClipDataModule
+from preblock.data.row_module import RoundsDataModule, RowDataModule
 from preblock.files import atomic
 from preblock.tasks.hardware import best_device, best_precision
-from preblock.tasks.two_head import TwoHeadTask
+from preblock.tasks.learner import Learner
 
 LogMetrics = Callable[[Mapping[str, float], int], None]
 LAST_CHECKPOINT = "last.ckpt"
@@ -76,15 +76,16 @@ class Keeper(Callback):
         self.state["done"] = trainer.should_stop
         if trainer.is_global_zero:
             self.log_metrics(curves, epoch)
-            shown = {name: value for name, value in curves.items() if name != task.monitor}
+            shown = {name: value for name, value in curves.items() if "target" not in name}
+            unit = "round" if isinstance(trainer.datamodule, RoundsDataModule) else "epoch"  # type: ignore[attr-defined]
             line = "  ".join(f"{name} {value:.3f}" for name, value in sorted(shown.items()))
-            say(f"  epoch {epoch:>2}/{self.last_epoch}  {line}")
+            say(f"  {unit} {epoch:>2}/{self.last_epoch}  {line}")
         trainer.save_checkpoint(self.path, weights_only=False)
 
 
 def fit(
-    task: TwoHeadTask,
-    data: ClipDataModule,
+    task: Learner,
+    data: RowDataModule,
     options: dict[str, Any],
     folder: Path,
     log: LogMetrics,
@@ -109,7 +110,7 @@ def fit(
                 task.monitor, 0, patience, mode="max", check_on_train_epoch_end=True
             )
             callbacks.insert(0, stop)
-        trainer = make_trainer(options, callbacks, validate=len(data.val) > 0)
+        trainer = make_trainer(options, callbacks, validate=len(data.val.numbers) > 0)
         trainer.fit(task, data, ckpt_path=path if path.exists() else None, weights_only=True)
     state = saved()
     task.network.load_state_dict(state["weights"])

@@ -6,8 +6,9 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from preblock.data.clip_module import Batch, ClipDataModule
+from preblock.data.clip_module import ClipDataModule
 from preblock.data.pairing import NONE
+from preblock.data.row_module import Batch
 from preblock.labels import HEADS
 from preblock.tasks.inference import run_network
 from preblock.tasks.losses import distillation

@@ -2,6 +2,8 @@
 
 import ctypes
 import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import torch
@@ -25,6 +27,17 @@ def best_precision(device: torch.device) -> str:
         features = torch.cpu.get_capabilities()
         native = device.type == "cpu" and any(map(features.get, ("avx512_bf16", "amx_bf16")))
     return "bf16-mixed" if native else "32-true"
+
+
+@contextmanager
+def one_thread() -> Iterator[int]:
+    """Yields how many threads PyTorch had, for work that is spread better one item a thread."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield threads
+    finally:
+        torch.set_num_threads(threads)
 
 
 @cache

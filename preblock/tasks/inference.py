@@ -4,17 +4,20 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import torch
 from hydra.errors import InstantiationException
 from hydra.utils import instantiate
 from torch import Tensor, nn
 
 from preblock.corpora.audit import Span
-from preblock.data.clip_module import in_batches
 from preblock.data.examples import Examples
 from preblock.data.features import Extractor, Windows, cached_windows
+from preblock.data.frames import Frames, cached_frames
 from preblock.data.history import heard_spans
+from preblock.data.row_module import in_batches
 from preblock.errors import PreblockError, one_line
+from preblock.tasks.hardware import one_thread
 
 BATCH_CLIPS = 16  # small enough for the activations to stay in the processor's cache
 
@@ -72,6 +75,17 @@ def model_windows(examples: Examples, model: dict[str, Any], device: torch.devic
 
 def span_windows(spans: Iterable[Span], front_end: dict[str, Any], device: torch.device) -> Windows:
     return _windows([[span] for span in spans], front_end, device)
+
+
+def utterance_frames(spans: pd.Series, front_end: dict[str, Any], device: torch.device) -> Frames:
+    """The front end's output for each whole utterance, by the index of `spans`."""
+
+    def make_extractor() -> Callable[[np.ndarray], np.ndarray]:
+        extract = extractor(front_end, device)
+        return lambda samples: extract(samples[None])[0]
+
+    with one_thread() as threads:
+        return cached_frames(spans, front_end, make_extractor, threads)
 
 
 def _windows(heard: list[list[Any]], front_end: dict[str, Any], device: torch.device) -> Windows:

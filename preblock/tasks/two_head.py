@@ -1,45 +1,41 @@
 """The paper's recipe: one network, an event head and a preblock head."""
 
 from collections.abc import Callable
-from typing import Any
 
-import numpy as np
 import pandas as pd
 import torch
-from lightning import LightningModule
 from torch import Tensor, nn
 from torchmetrics.classification import BinaryAUROC
 
-from preblock.data.clip_module import Batch, ClipDataModule
+from preblock.data.clip_module import ClipDataModule
+from preblock.data.row_module import Batch
 from preblock.labels import HEADS
-from preblock.tasks.hardware import keep_large_blocks
+from preblock.tasks.learner import Learner, MakeOptimizer
 from preblock.tasks.losses import BalancedBce, mean_where
 from preblock.tasks.task import FoldData, Task
 
 Loss = Callable[[Tensor, Tensor, float], Tensor]
 
 
-class TwoHeadTask(LightningModule, Task):
+class TwoHeadTask(Learner, Task):
     shared_settings = ("optimizer", "augment")
     monitor = "val/target_auc"
 
     def __init__(
         self,
         network: nn.Module,
-        optimizer: Callable[..., torch.optim.Optimizer],
+        optimizer: MakeOptimizer,
         augment: nn.Module,
         preblock_weight: float,
         preblock_loss: Loss,
         target: str = "preblock",
         balanced_sampler: bool = False,
     ) -> None:
-        super().__init__()
-        self.network = network.to(memory_format=torch.channels_last)
-        self.make_optimizer, self.augment = optimizer, augment
+        super().__init__(network.to(memory_format=torch.channels_last), optimizer)
+        self.augment = augment
         self.preblock_weight, self.preblock_loss = preblock_weight, preblock_loss
         self.target, self.balanced_sampler = target, balanced_sampler
         self.positive_share: dict[str, float] = {}
-        self.seed = 0
         self.val_auc = nn.ModuleDict(
             {label: BinaryAUROC(sync_on_compute=False) for label in (*HEADS, "target")}
         )
@@ -63,19 +59,11 @@ class TwoHeadTask(LightningModule, Task):
     def forward(self, features: Tensor) -> Tensor:
         return self.network(self.augment(features) if self.training else features).float()
 
-    def on_train_epoch_start(self) -> None:
-        keep_large_blocks()
-        # Seeding each epoch anew lets a resumed run repeat an unbroken one.
-        entropy = np.random.SeedSequence([self.seed, self.current_epoch, self.global_rank])
-        torch.manual_seed(int(entropy.generate_state(1)[0]))
-
-    def training_step(self, batch: Batch) -> Tensor:
+    def loss(self, batch: Batch) -> Tensor:
         event_logits, preblock_logits = self(batch["features"])[:, : len(HEADS)].unbind(dim=1)
         event = BalancedBce()(event_logits, batch["event"], self.positive_share["event"]).mean()
         preblock = mean_where(self.row_losses(preblock_logits, batch), ~batch["target"].isnan())
-        loss = event + self.preblock_weight * preblock
-        self.log("train/loss", loss, on_step=False, on_epoch=True, batch_size=len(event_logits))
-        return loss
+        return event + self.preblock_weight * preblock
 
     def row_losses(self, logits: Tensor, batch: Batch) -> Tensor:
         """The preblock head's loss by row. Rows without a target are masked afterwards."""
@@ -95,8 +83,3 @@ class TwoHeadTask(LightningModule, Task):
             assert isinstance(metric, BinaryAUROC)
             self.log(f"val/{label}_auc", metric.compute())
             metric.reset()
-
-    def configure_optimizers(self) -> Any:
-        optimizer = self.make_optimizer([each for each in self.parameters() if each.requires_grad])
-        cosine = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, self.trainer.max_epochs or 1)
-        return {"optimizer": optimizer, "lr_scheduler": cosine}

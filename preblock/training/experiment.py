@@ -25,16 +25,21 @@ def run_experiment(config: Config, sweep: tuple[str, str] | None = None) -> Run 
     if not isinstance(config["resume"], bool):
         config = _config_to_resume(str(config["resume"]))
     settings.check(config)
+    config = settings.with_absolute_roots(config)
+    if settings.is_on_utterances(config):
+        from preblock.training.utterances import run_utterances
+
+        return run_utterances(config, sweep)
     examples = load_examples(config)
     if config["init_from"]:
         start = Start.find(str(config["init_from"]))
         config = config | {"init_from": start.reference}
         examples = start.without_leaks(config, examples)
     examples.require_both_classes([*HEADS, _target(config)])
-    if config["corpus"].get("root"):
-        config = config | {"corpus": config["corpus"] | {"root": str(examples.corpus.root)}}
     if config.get("read_speech"):
-        config = config | {"read_speech": str(speechocean762.read(config["read_speech"]).root)}
+        config = config | {
+            "read_speech": str(speechocean762.read_unrated(config["read_speech"], "train").root)
+        }
     store = Store(create=True)
     if launched_rank():
         _follow(store, config, examples)
@@ -43,7 +48,7 @@ def run_experiment(config: Config, sweep: tuple[str, str] | None = None) -> Run 
 
 
 def load_examples(config: Config) -> Examples:
-    split = build({key: value for key, value in config["split"].items() if key != "name"})
+    split = settings.splitter(config)
     examples = prepare(build(config["corpus"]), config["pairing"], split, config["shuffle_labels"])
     counts = count_audio(examples.clips)
     lacking = "".join(
@@ -57,7 +62,6 @@ def _lead(store: Store, config: Config, examples: Examples, sweep: dict[str, str
     key = run_key(config, examples.fingerprint)
     with store.claim(key):
         if twin := lifecycle.finished_twin(store, key, config, sweep):
-            say(f"Reusing {twin.name} ({twin.id})")
             return twin
         baseline = _baseline(store, config, examples, sweep)
         tags = sweep | {"baseline_run": baseline and baseline.id}

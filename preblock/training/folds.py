@@ -31,8 +31,6 @@ from preblock.training.scoring import score_fold
 from preblock.training.settings import build_task
 from preblock.training.starting import Start
 
-READ_SPEECH = "speechocean762"
-
 
 @dataclass(frozen=True)
 class Fitted:
@@ -97,7 +95,7 @@ class FoldTrainer:
         if config.get("continue_last_fold") and fold.name == artifacts.MODEL:
             network.load_state_dict(self.fitted[-1].network.state_dict())
         if self.sources.read_speech is not None:
-            lineage |= Lineage([READ_SPEECH])
+            lineage |= Lineage([speechocean762.NAME])
         if self.baseline:
             teacher = artifacts.checkpoint(self.baseline, fold.name)
             baseline, lineage = teacher.network().to(device), lineage | teacher.lineage
@@ -160,7 +158,7 @@ class FoldTrainer:
     def _read_speech(self, part: str) -> pd.DataFrame | None:
         if not (root := self.config.get("read_speech")):
             return None
-        return audit_some_audio(speechocean762.read(root, part)).query("audio == 'ok'")
+        return audit_some_audio(speechocean762.read_unrated(root, part)).query("audio == 'ok'")
 
     def _checkpoint(self, fitted: Fitted, held_out: pd.DataFrame, trained: list[str]) -> Checkpoint:
         weights = {name: each.cpu() for name, each in fitted.network.state_dict().items()}

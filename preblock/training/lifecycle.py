@@ -5,14 +5,15 @@ import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import Any
+from typing import Any, Protocol
 
 import yaml
 
 from preblock import artifacts, tracking
 from preblock.config import Config, flatten
 from preblock.console import say
-from preblock.data.examples import Examples
+from preblock.corpora.corpus import Corpus
+from preblock.data.splits import Fold
 from preblock.errors import one_line
 from preblock.files import digest, write_json, write_text
 from preblock.tracking import Run, Store
@@ -21,10 +22,22 @@ from preblock.training import settings
 SPLIT_FORMAT_VERSION = 1
 
 
+class Examples(Protocol):
+    """What a run is made from."""
+
+    @property
+    def corpus(self) -> Corpus: ...
+    @property
+    def folds(self) -> list[Fold]: ...
+    @property
+    def fingerprint(self) -> str: ...
+
+
 def finished_twin(store: Store, key: str, config: Config, sweep: dict[str, str]) -> Run | None:
     """A finished run with this key, if the user reuses runs or this sweep has just made it."""
     for run in store.search(tracking.FINISHED, key=key):
         if config["reuse"] or (sweep and run.tags.get("sweep") == sweep["sweep"]):
+            say(f"Reusing {run.name} ({run.id})")
             return run
     return None
 
@@ -67,7 +80,7 @@ def _start(store: Store, key: str, config: Config, examples: Examples, tags: dic
     tags = tags | {
         "experiment": config["name"],
         "corpus": corpus.name,
-        "pairing": config["pairing"],
+        "pairing": settings.pairing(config),
         "split": config["split"]["name"],
         "seed": config["seed"],
         "simulated": corpus.simulated,

@@ -12,20 +12,60 @@ from hydra.utils import get_class
 from omegaconf import OmegaConf
 from torch import nn
 
-from preblock.config import Config, flatten
+from preblock.config import DATA, Config, flatten
 from preblock.errors import PreblockError
+from preblock.protocols.protocol import Protocol
 from preblock.tasks.inference import build
 from preblock.tasks.task import Task
+
+CLIPS_ONLY = ("init_from", "recalibrate", "shuffle_labels")
+UTTERANCES_ONLY = ("test_corpus", "reference", "clips_per_speaker")
+MAY_BE_NULL = ("clips_per_speaker", "task.windows_per_epoch", "task.test_windows")
+COUNTS = (
+    "trainer.max_epochs",
+    "batch_size",
+    "model.clips",
+    "task.validate_every_steps",
+    "task.words",
+)
+LOWEST = {"seed": 0} | dict.fromkeys((*COUNTS, *MAY_BE_NULL), 1)
 
 
 def check(config: Config) -> None:
     if config["recalibrate"] and not config["init_from"]:
         raise PreblockError("recalibrate=true needs a model; add init_from=...")
-    lowest = {"seed": 0, "trainer.max_epochs": 1, "batch_size": 1, "model.clips": 1}
-    values = flatten(config)
-    for key, low in lowest.items():
-        if type(values[key]) is not int or not low <= values[key] < 2**32:
-            raise PreblockError(f"{key} is {values[key]}; it must be a whole number from {low} up")
+    if config.get("small") is False:
+        raise PreblockError(f"experiment={config['name']} has no small preset; leave preset out")
+    values, on_utterances = flatten(config), is_on_utterances(config)
+    for key in CLIPS_ONLY if on_utterances else UTTERANCES_ONLY:
+        if config.get(key):
+            remedy = "; use `preblock evaluate`" if key == "test_corpus" else ""
+            raise PreblockError(f"experiment={config['name']} does not take {key}{remedy}")
+    for key, low in LOWEST.items():
+        value = values.get(key, low)
+        if not (value is None and key in MAY_BE_NULL) and not (
+            type(value) is int and low <= value < 2**32
+        ):
+            raise PreblockError(f"{key} is {value}; it must be a whole number from {low} up")
+
+
+def is_on_utterances(config: Config) -> bool:
+    return issubclass(task_class(config), Protocol)
+
+
+def pairing(config: Config) -> str | None:
+    return None if is_on_utterances(config) else config["pairing"]
+
+
+def splitter(config: Config) -> Any:
+    return build({key: value for key, value in config["split"].items() if key != "name"})
+
+
+def with_absolute_roots(config: Config) -> Config:
+    """So that a stored config finds its data from any folder."""
+    given = [key for key in DATA if (config.get(key) or {}).get("root")]
+    roots = {key: str(Path(str(config[key]["root"])).expanduser().absolute()) for key in given}
+    return config | {key: config[key] | {"root": root} for key, root in roots.items()}
 
 
 def task_class(config: Config) -> type[Task]:
@@ -60,8 +100,8 @@ def baseline_of(config: Config) -> Config:
 
 
 def run_name(config: Config, corpus_name: str) -> str:
-    parts = [config["name"], corpus_name, config["pairing"], config["split"]["name"]]
-    return "-".join([*parts, f"seed{config['seed']}"])
+    parts = [config["name"], corpus_name, pairing(config), config["split"]["name"]]
+    return "-".join([*filter(None, parts), f"seed{config['seed']}"])
 
 
 def code_version() -> str:

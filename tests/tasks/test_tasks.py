@@ -82,7 +82,7 @@ def test_the_teacher_hears_the_target_and_only_where_it_has_audio():
 
 def test_the_balanced_sampler_weighs_both_classes_the_same():
     data = fold()
-    weights = task_for("experiment=focal").data_module(data, 8, 0).sampling_weights
+    weights = task_for("experiment=focal").data_module(data, 8, 0).train.weights
     assert weights[data.train["preblock"] == 1].sum() == pytest.approx(
         weights[data.train["preblock"] == 0].sum()
     )

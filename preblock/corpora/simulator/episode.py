@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.signal import lfilter
 
 from preblock.audio import WINDOW_SAMPLES, Samples
 from preblock.corpora.simulator import cast, sounds
@@ -79,7 +78,7 @@ class Episode:
             if stretch.kind in EVENT_TYPES:
                 start = stretch.start - samples_in(dials.precursor_lead_s)
                 sounds.add_precursor(speech, start, dials.precursor_strength)
-        return self._record(speech)
+        return sounds.recorded(speech, rng)
 
     def _speak_until(self, sample: int, speaker: Speaker) -> None:
         while self._now < sample:
@@ -122,11 +121,3 @@ class Episode:
     def _append(self, sound: Samples) -> None:
         self._pieces.append(sound)
         self._now += len(sound)
-
-    def _record(self, speech: Samples) -> Samples:
-        """Give the episode a level and a room noise of its own."""
-        level_db, snr_db = self._rng.uniform(-30, -22), self._rng.uniform(20, 45)
-        white = self._rng.standard_normal(len(speech))
-        noise = lfilter([1], [1, -self._rng.uniform(0, 0.95)], white)
-        mixed = speech / speech.std() + noise / noise.std() * 10 ** (-snr_db / 20)
-        return (mixed * 10 ** (level_db / 20)).astype(np.float32)

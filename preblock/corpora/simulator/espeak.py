@@ -12,7 +12,8 @@ from preblock.audio import SAMPLE_RATE_HZ, Samples, as_samples
 
 SYNCHRONOUS_OUTPUT = 2
 RATE_PARAMETER, PITCH_PARAMETER = 1, 3
-LIST_END_EVENT, MARK_EVENT = 0, 3
+LIST_END_EVENT, MARK_EVENT, PHONEME_EVENT = 0, 3, 7
+PHONEME_EVENTS_IN_IPA = 0x01 | 0x02
 CHARACTER_POSITIONS = 1
 UTF8_SSML = 0x01 | 0x10
 
@@ -43,10 +44,14 @@ Callback = ctypes.CFUNCTYPE(
 
 
 class Synthesiser:
-    def __init__(self) -> None:
+    def __init__(self, timed_phones: bool = False) -> None:
         self._library = ctypes.CDLL(espeakng_loader.get_library_path())
         data_path = espeakng_loader.get_data_path().encode()
-        self._rate_hz = self._library.espeak_Initialize(SYNCHRONOUS_OUTPUT, 1000, data_path, 0)
+        options = PHONEME_EVENTS_IN_IPA * timed_phones
+        self._rate_hz = self._library.espeak_Initialize(
+            SYNCHRONOUS_OUTPUT, 1000, data_path, options
+        )
+        self.phones: list[tuple[int, str]] = []  # of the last sentence: start in ms, and symbol
         self._library.espeak_ng_SetRandSeed(ctypes.c_long(1))
         self._callback = Callback(self._receive)
         self._library.espeak_SetSynthCallback(self._callback)
@@ -62,7 +67,7 @@ class Synthesiser:
             self._library.espeak_SetParameter(RATE_PARAMETER, voice.words_per_min, 0)
             self._library.espeak_SetParameter(PITCH_PARAMETER, voice.pitch, 0)
             self._voice = voice
-        self._chunks, self._marks_ms = [], []
+        self._chunks, self._marks_ms, self.phones = [], [], []
         # Word events skip words that espeak-ng runs together ("in the"); marks do not.
         text = ' <mark name="w"/>'.join(words).encode()
         size = ctypes.c_size_t(len(text) + 1)
@@ -79,5 +84,7 @@ class Synthesiser:
         while events[index].type != LIST_END_EVENT:
             if events[index].type == MARK_EVENT:
                 self._marks_ms.append(events[index].audio_position_ms)
+            elif events[index].type == PHONEME_EVENT:
+                self.phones.append((events[index].audio_position_ms, events[index].id.decode()))
             index += 1
         return 0

@@ -1,10 +1,6 @@
 """Write a simulated corpus in SEP-28k's layout, so that the real reader reads it."""
 
-import csv
-import json
-import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -12,13 +8,13 @@ import numpy as np
 from preblock import audio
 from preblock.console import track
 from preblock.corpora import sep28k
-from preblock.corpora.simulator import cast
+from preblock.corpora.simulator import WORDS_FILE, cast
 from preblock.corpora.simulator.dials import Dials
 from preblock.corpora.simulator.episode import Episode, Speaker
 from preblock.corpora.simulator.espeak import Synthesiser, Voice
+from preblock.files import write_csv
 
 SHOWS = ("SimulatedA", "SimulatedB", "SimulatedC", "SimulatedD")
-WORDS_FILE = "words.csv"
 
 
 def write(root: Path, dials: Dials) -> None:
@@ -40,10 +36,8 @@ def write(root: Path, dials: Dials) -> None:
             kinds = {said.kind for said in episode.said if clip.start <= said.start < clip.stop}
             votes = [sep28k.ANNOTATORS * (kind in kinds) for kind in sep28k.VOTE_COLUMNS]
             labels.append([show, episode_id, number, clip.start, clip.stop, *votes, clip.speaker])
-    for name, rows in ((sep28k.LABEL_FILES["sep28k"], labels), (WORDS_FILE, words)):
-        with (root / name).open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows(rows)
-    (root / sep28k.SIMULATED_MARK).write_text(json.dumps(asdict(dials), indent=2))
+    write_csv(root / sep28k.LABEL_FILES["sep28k"], labels)
+    write_csv(root / WORDS_FILE, words)
 
 
 def _speakers(
@@ -56,7 +50,3 @@ def _speakers(
         Speaker(f"voice{index}{letter}", next(voices), rate)
         for letter, rate in zip("ab"[: dials.speakers_per_episode], rates, strict=False)
     ]
-
-
-if __name__ == "__main__":
-    write(Path(sys.argv[1]), Dials(**json.loads(sys.argv[2])))

@@ -1,6 +1,7 @@
 """The sound of each stuttering event, made from the word that it delays, and of a precursor."""
 
 import numpy as np
+from scipy.signal import lfilter
 
 from preblock.audio import SAMPLE_RATE_HZ, Samples
 
@@ -20,7 +21,7 @@ def block(word: Samples, seconds: float, rng: np.random.Generator) -> Samples:
     """The word's first instant, then a closure with the odd faint click of strain."""
     closure = silence(seconds)
     closure[rng.integers(len(closure), size=4)] = 0.3 * np.abs(word).max()
-    return np.concatenate([_onset(word, 0.05), closure])
+    return np.concatenate([onset(word, 0.05), closure])
 
 
 def prolongation(word: Samples, seconds: float, rng: np.random.Generator) -> Samples:
@@ -36,7 +37,7 @@ def prolongation(word: Samples, seconds: float, rng: np.random.Generator) -> Sam
 
 def sound_rep(word: Samples, seconds: float, rng: np.random.Generator) -> Samples:
     """The word's first sound, again and again."""
-    unit, pieces = _onset(word, rng.uniform(0.07, 0.11)), list[Samples]()
+    unit, pieces = onset(word, rng.uniform(0.07, 0.11)), list[Samples]()
     while sum(map(len, pieces)) < samples_in(seconds):
         pieces += [unit * np.float32(rng.uniform(0.8, 1.1)), silence(rng.uniform(0.09, 0.14))]
     return np.concatenate(pieces)
@@ -56,11 +57,20 @@ def add_precursor(speech: Samples, start: int, strength: float) -> None:
         stretch[:] = shaken * (1 + strength * 0.7 * (-1.0) ** position)
 
 
+def recorded(speech: Samples, rng: np.random.Generator) -> Samples:
+    """Speech with a level and a room noise of its own."""
+    level_db, snr_db = rng.uniform(-30, -22), rng.uniform(20, 45)
+    white = rng.standard_normal(len(speech))
+    noise = lfilter([1], [1, -rng.uniform(0, 0.95)], white)
+    mixed = speech / speech.std() + noise / noise.std() * 10 ** (-snr_db / 20)
+    return (mixed * 10 ** (level_db / 20)).astype(np.float32)
+
+
 def _first_loud(word: Samples, share_of_peak: float) -> int:
     return int((np.abs(word) >= share_of_peak * np.abs(word).max()).argmax())
 
 
-def _onset(word: Samples, seconds: float) -> Samples:
+def onset(word: Samples, seconds: float) -> Samples:
     return fade(word[_first_loud(word, 0.2) :][: samples_in(seconds)])
 
 

@@ -1,0 +1,3 @@
+# FluencyBank Timestamped.
+_target_: preblock.corpora.timestamped.read
+root: ???

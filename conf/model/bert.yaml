@@ -1,0 +1,3 @@
+network:
+  _target_: preblock.models.taggers.TextTagger
+  hub_id: google-bert/bert-base-uncased

@@ -1,0 +1,3 @@
+front_end:
+  _target_: preblock.models.opensmile.Egemaps
+  functionals: false

@@ -1,0 +1,1 @@
+hub_id: openai/whisper-small

@@ -1,0 +1,5 @@
+trims: true # the silence around an utterance
+front_end:
+  _target_: preblock.tasks.heard.HeardByWhisper
+  hub_id: openai/whisper-base
+  layers: [2, 4, 6]

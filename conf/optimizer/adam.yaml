@@ -1,0 +1,3 @@
+_target_: torch.optim.Adam
+_partial_: true
+lr: 5.0e-5

@@ -1,0 +1,2 @@
+# @package _global_
+# Each experiment's own recipe.

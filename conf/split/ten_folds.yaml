@@ -1,0 +1,5 @@
+# The fluency paper's protocol.
+defaults:
+  - kfold
+
+folds: 10

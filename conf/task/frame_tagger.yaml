@@ -1,0 +1,2 @@
+_target_: preblock.protocols.frame_tagger.FrameTagger
+validate_every_steps: 500

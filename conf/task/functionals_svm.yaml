@@ -1,0 +1,1 @@
+_target_: preblock.protocols.fluency_svm.FunctionalsSvm

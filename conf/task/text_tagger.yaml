@@ -1,0 +1,2 @@
+_target_: preblock.protocols.text_tagger.TextTagger
+validate_every_steps: 500

@@ -1,0 +1,44 @@
+"""`preblock transcribe` beside the transformers pipeline, with the same Whisper."""
+
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+from preblock import audio
+from preblock.apps.transcribe import transcribe
+from preblock.bench.timing import simulated_talk
+from preblock.loading import whisper_folder
+from preblock.models.pretrained import quiet_transformers
+from preblock.runtime.recogniser import Recogniser
+from preblock.runtime.session import cores
+
+TITLE = "Seconds to transcribe simulated speech with whisper-base, once it is loaded, on all cores"
+HUB_ID = "openai/whisper-base"
+LENGTHS_S = (10, 120)
+WHISPER_WINDOW_S = 30
+
+
+def measure(model: str | None) -> list[dict[str, Any]]:
+    """The pipeline decodes greedily, as we do; with its default five beams it is slower still."""
+    ours = Recogniser(whisper_folder(HUB_ID), cores())
+    pipeline = quiet_transformers().pipeline("automatic-speech-recognition", HUB_ID, device="cpu")
+    options, rows = {"language": "en", "num_beams": 1}, []
+    for length_s in (1, *LENGTHS_S):  # the first only warms both up
+        with tempfile.TemporaryDirectory() as scratch:
+            audio.write_wav(path := Path(scratch, "talk.wav"), [simulated_talk(length_s)])
+            start_s = time.perf_counter()
+            transcribe(ours, path, timed=False)
+            middle_s = time.perf_counter()
+            is_long = length_s > WHISPER_WINDOW_S
+            pipeline(audio.load(path), return_timestamps=is_long, generate_kwargs=dict(options))
+            ours_s, theirs_s = middle_s - start_s, time.perf_counter() - middle_s
+        rows.append(
+            {
+                "audio_s": length_s,
+                "preblock": ours_s,
+                "pipeline": theirs_s,
+                "ratio": theirs_s / ours_s,
+            }
+        )
+    return rows[1:]

@@ -1,0 +1,64 @@
+"""Praat's TextGrids, and a corpus of them with phone alignments, as aligners write it."""
+
+from bisect import bisect
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from preblock.corpora.corpus import SIMULATED_MARK, Corpus, audio_under, clips_table, folder
+from preblock.corpora.lexicon import unstressed
+from preblock.errors import PreblockError, one_line
+from preblock.files import files_under
+
+PHONE_TIERS, WORD_TIERS = ("phones", "phone", "mau"), ("words", "word", "ort-mau")
+NO_PHONE = ("", "sil", "sp", "spn", "<p:>", "<usb>", "<nib>", "(...)")
+PHONE_COLUMNS = ["clip", "word_number", "word", "phone", "start_s", "end_s"]
+
+
+def read(root: str | Path, name: str = "textgrids") -> Corpus:
+    """Each TextGrid with the audio of its name. A folder is taken for a speaker."""
+    root, rows = folder(root), []
+    sounds = audio_under(root)
+    beside = {str(path.with_suffix("")).lower(): str(path) for path in sounds}
+    anywhere = {path.stem.lower(): str(path) for path in sounds}
+    grids = {
+        path.relative_to(root).with_suffix("").as_posix(): path
+        for path in files_under(root, ".textgrid")
+    }
+    for clip, path in grids.items():
+        sound = beside.get(str(path.with_suffix("")).lower(), anywhere.get(path.stem.lower()))
+        row = {"clip": clip, "episode": clip, "speaker": path.parent.name.casefold()}
+        rows.append(row | {"show": name, "file": sound, "source": str(path)})
+    clips, simulated = clips_table(pd.DataFrame(rows)), (root / SIMULATED_MARK).exists()
+    return Corpus(name, root, clips, simulated, phones=aligned_phones(grids))
+
+
+def aligned_phones(grids: dict[str, Path], required: bool = True) -> pd.DataFrame:
+    rows = []
+    for clip, path in grids.items():
+        tiers = read_tiers(path)
+        phones, words = (
+            next((tiers[name] for name in names if name in tiers), [])
+            for names in (PHONE_TIERS, WORD_TIERS)
+        )
+        if (required and not phones) or (phones and len(phones[0]) != 3):
+            raise PreblockError(f"{path}: no interval tier named phones or MAU")
+        starts_s = [word[0] for word in words]
+        for start_s, end_s, label in phones:
+            if label.strip().lower() not in NO_PHONE:
+                number = max(0, bisect(starts_s, (start_s + end_s) / 2) - 1)
+                word = words[number][-1].lower() if words else ""
+                rows.append((clip, number, word, unstressed(label.strip()), start_s, end_s))
+    return pd.DataFrame(rows, columns=PHONE_COLUMNS)
+
+
+def read_tiers(path: Path) -> dict[str, Any]:
+    """Entries by the tier's lower-case name."""
+    from praatio import textgrid
+
+    try:
+        grid = textgrid.openTextgrid(str(path), False, "silence", "rename")
+    except Exception as error:  # praatio raises whatever its parsing happens to meet
+        raise PreblockError(f"{path}: not a TextGrid in text form ({one_line(error)})") from error
+    return {tier.name.strip().casefold(): tier.entries for tier in grid.tiers}

@@ -1,0 +1,44 @@
+"""What the experiments on rated speech share."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from preblock.corpora.corpus import Corpus
+from preblock.data.speech import Speech
+from preblock.errors import PreblockError
+from preblock.evaluation.ratings import RATER
+from preblock.labels import LEVELS
+from preblock.protocols.protocol import Protocol
+
+
+@dataclass
+class Rated(Protocol):
+    family, scale = "ratings", "fluency"
+
+    def speech(self, corpus: Corpus) -> Speech:
+        speech = Speech.of(corpus)
+        median = speech.ratings(self.scale).median(axis=1)
+        if median.isna().all():
+            raise PreblockError(f"{corpus.name} has no ratings of {self.scale}")
+        if median.max() >= corpus.lowest_level + LEVELS + 1:
+            raise PreblockError(
+                f"ratings reach {median.max():g}, past five levels from {corpus.lowest_level}; "
+                "set corpus.lowest_level"
+            )
+        return speech.where(median.notna())
+
+    def strata(self, speech: Speech) -> pd.Series:
+        return Speech.of(speech.corpus, needs_audio=False).levels(self.scale)
+
+
+def rated_rows(speech: Speech, scale: str, **predicted: object) -> pd.DataFrame:
+    ratings = speech.ratings(scale)
+    rows = ratings.add_prefix(RATER).rename_axis(index="row", columns=None)
+    return rows.assign(
+        scale=scale,
+        rating=ratings.median(axis=1),
+        level=speech.levels(scale),
+        duration_s=speech.durations_s,
+        **predicted,
+    ).reset_index()

@@ -1,0 +1,56 @@
+"""Four flags for each word of a verbatim transcript, from BERT and from rules."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from preblock.corpora.corpus import Corpus
+from preblock.data.speech import Speech
+from preblock.errors import PreblockError
+from preblock.evaluation.tags import RULES
+from preblock.labels import FLAGS
+from preblock.protocols.tagging import Sequences, Tagger
+from preblock.runtime import intended
+
+
+@dataclass
+class TextTagger(Tagger):
+    family = "words"
+
+    def speech(self, corpus: Corpus) -> Speech:
+        speech = self.with_flags(corpus, needs_audio=False)
+        if speech.table("words")["word"].isna().any():
+            raise PreblockError(f"{corpus.name} does not write its stutters out; use frame_tagger")
+        return speech
+
+    def sequences(self, speech: Speech, network: Any) -> Sequences:
+        """A word's first piece carries its labels, so that each word counts once."""
+        words, tokenizer = _words(speech), network.tokenizer
+        distinct = words["word"].unique().tolist()
+        ids = tokenizer(distinct, add_special_tokens=False)["input_ids"]
+        pieces = {
+            w: each or [tokenizer.unk_token_id] for w, each in zip(distinct, ids, strict=True)
+        }
+        texts, flags, inputs, labels = words["word"].tolist(), words[list(FLAGS)].to_numpy(), {}, {}
+        for row, places in words.groupby("row").indices.items():
+            own = [pieces[texts[place]] for place in places]
+            inputs[row] = np.concatenate(own)
+            labels[row] = np.full((len(inputs[row]), len(FLAGS)), np.nan, np.float32)
+            labels[row][np.cumsum([0, *map(len, own[:-1])])] = flags[places]
+        return Sequences(inputs, labels, network.longest)
+
+    def predict(self, model: Any, speech: Speech) -> pd.DataFrame:
+        words = _words(speech)
+        found = [
+            each for _, said in words.groupby("row")["word"] for each in intended.tag(list(said))
+        ]
+        by_rules = {f"{flag}_{RULES}": [flag in each for each in found] for flag in FLAGS}
+        return super().predict(model, speech).assign(word=words["word"], **by_rules)
+
+
+def _words(speech: Speech) -> pd.DataFrame:
+    """Without a transcriber's punctuation: a hyphen would give a partial word away."""
+    words = speech.table("words")
+    return words.assign(word=words["word"].map(intended.bare))

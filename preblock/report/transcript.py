@@ -1,0 +1,100 @@
+"""A transcript as text, JSON or subtitles."""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from preblock.labels import FLAGS
+
+CUE_CHARACTERS, CUE_S, CUE_GAP_S, SHORTEST_CUE_S = 76, 7.0, 1.5, 0.7
+SENTENCE_END = re.compile(r"(?<!\.)[.?!]$")
+
+
+@dataclass(frozen=True)
+class Spoken:
+    text: str
+    start_s: float
+    end_s: float
+    flags: frozenset[str]  # it was meant if it has none
+
+    def __str__(self) -> str:
+        return f"[{self.text}]" if self.flags else self.text
+
+
+def meant(words: Sequence[Spoken]) -> list[Spoken]:
+    """The fluent words. One that was taken out passes on its capital, or a filler its full stop."""
+    kept, capital = list[Spoken](), False
+    for word in words:
+        if not word.flags:
+            text = word.text[:1].upper() + word.text[1:] if capital else word.text
+            kept.append(Spoken(text, word.start_s, word.end_s, word.flags))
+            capital = False
+            continue
+        opens = not kept or SENTENCE_END.search(kept[-1].text)
+        capital |= bool(opens) and word.text[:1].isupper()
+        if not opens and "fp" in word.flags and SENTENCE_END.search(word.text):
+            last = kept.pop()
+            kept.append(
+                Spoken(last.text.rstrip(",") + word.text[-1], last.start_s, last.end_s, last.flags)
+            )
+    return kept
+
+
+def as_text(words: Sequence[Spoken]) -> str:
+    return " ".join(map(str, words)) + "\n"
+
+
+def as_object(name: str, words: Sequence[Spoken], keep_disfluencies: bool) -> dict[str, Any]:
+    listed = [
+        {"word": word.text, "start_s": word.start_s, "end_s": word.end_s}
+        | (
+            {"disfluency": [FLAGS[f] for f in FLAGS if f in word.flags]}
+            if keep_disfluencies
+            else {}
+        )
+        for word in (words if keep_disfluencies else meant(words))
+    ]
+    marked = {"with_disfluencies": as_text(words).strip()} if keep_disfluencies else {}
+    return {"file": name, "text": as_text(meant(words)).strip(), **marked, "words": listed}
+
+
+def as_srt(words: Sequence[Spoken]) -> str:
+    cues = enumerate(_cues(words, ","), start=1)
+    return "".join(f"{number}\n{times}\n{text}\n" for number, (times, text) in cues)
+
+
+def as_vtt(words: Sequence[Spoken]) -> str:
+    cues = (f"{times}\n{html.escape(text, quote=False)}\n" for times, text in _cues(words, "."))
+    return "WEBVTT\n\n" + "".join(cues)
+
+
+def _cues(words: Sequence[Spoken], decimal_mark: str) -> Iterator[tuple[str, str]]:
+    groups: list[list[Spoken]] = []
+    for word in words:
+        if not groups or _breaks(groups[-1], word):
+            groups.append([])
+        groups[-1].append(word)
+    end_s = 0.0
+    for group in groups:
+        start_s = max(end_s, group[0].start_s)
+        end_s = max(group[-1].end_s, start_s + SHORTEST_CUE_S)
+        yield " --> ".join(_clock(each, decimal_mark) for each in (start_s, end_s)), as_text(group)
+
+
+def _breaks(cue: list[Spoken], word: Spoken) -> bool:
+    return (
+        len(as_text([*cue, word])) > CUE_CHARACTERS
+        or word.end_s - cue[0].start_s > CUE_S
+        or word.start_s - cue[-1].end_s > CUE_GAP_S
+        or (
+            bool(SENTENCE_END.search(cue[-1].text))
+            and word.start_s - cue[0].start_s > SHORTEST_CUE_S
+        )
+    )
+
+
+def _clock(time_s: float, decimal_mark: str) -> str:
+    seconds, ms = divmod(round(1000 * time_s), 1000)
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{decimal_mark}{ms:03}"

@@ -1,0 +1,173 @@
+"""Tables for the Timestamped paper's benchmarks, and for onset prediction."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from preblock.evaluation import onsets
+from preblock.evaluation.estimate import MIN_GROUPS
+from preblock.evaluation.tags import AVERAGES, RULES
+from preblock.evaluation.transcripts import SYSTEMS
+from preblock.labels import FLAGS
+from preblock.report import published
+from preblock.report.cohort import Variant, grouped
+from preblock.report.panel import Figures, Panel
+from preblock.report.table import Row, Table, above_chance, highest
+
+UNITS = {"words": "word", "frames": "frame"}
+
+
+def intended_speech(panel: Panel) -> Iterator[Table]:
+    def rows_of(variant: Variant, found: Figures) -> list[Row]:
+        return [
+            {"system": f"{system} {variant.runs[0].settings['model.hub_id']}"}
+            | {"isWER": found[f"iswer_{system}"]}
+            | {title: found[f"{flag}_transcribed_{system}"] for flag, title in FLAGS.items()}
+            | {"utterances": found[f"iswer_{system}"].rows}
+            for system in SYSTEMS
+            if f"iswer_{system}" in found
+        ]
+
+    rows = [row for each in panel.variants for row in rows_of(each, panel.figures(each))]
+    changes = [
+        f"Against plain Whisper on the same utterances, preblock changes isWER by "
+        f"{found['iswer_change']:+.3f}, which is {found['iswer_relative_change']:+.0%}."
+        for found in map(panel.figures, panel.variants)
+        if "iswer_change" in found
+    ]
+    paper = [
+        {"system": f"the paper's whisper-small, on {corpus}"}
+        | dict(zip(["isWER", *FLAGS.values()], values, strict=True))
+        for corpus, values in published.INTENDED_ASR.items()
+    ]
+    yield Table(
+        "iswer",
+        "Word errors against the intended text, and disfluencies transcribed",
+        rows + paper,
+        " ".join(changes) or highest(rows, "isWER", "system", lowest=True),
+        "Lower is better in every column. A disfluent word counts as transcribed only if it is "
+        "spelled as in the verbatim text. The paper's rows are on other speech.",
+    )
+    yield from _slices(panel, panel.variants, rows_of)
+
+
+def taggers(panel: Panel) -> Iterator[Table]:
+    unit = UNITS[panel.tags["family"]]
+    validated = {
+        each.name: panel.figures(each, "val")[f"{unit}_unweighted_recall"].value
+        for each in panel.variants
+    }
+    chosen = [
+        max(rates, key=lambda each: np.nan_to_num(validated[each.name]))
+        for rates in _by_recipe(panel.variants)
+    ]
+
+    def rows_of(variant: Variant, found: Figures, metric: str = "recall") -> list[Row]:
+        taggers = {variant.name: unit, RULES: f"{RULES}_{unit}"}
+        names = FLAGS | {name: f"{name} {metric}" for name in AVERAGES}
+        return [
+            {"tagger": name}
+            | {title: found[f"{prefix}_{key}_{metric}"] for key, title in names.items()}
+            for name, prefix in taggers.items()
+            if f"{prefix}_fp_{metric}" in found and (name != RULES or variant is chosen[-1])
+        ]
+
+    for metric, title in (("recall", "Recall"), ("f1", "F1")):
+        rows = []
+        for variant in chosen:
+            own, *rules = rows_of(variant, found := panel.figures(variant), metric)
+            own["deviation over seeds"] = panel.deviation(variant, f"{unit}_unweighted_{metric}")
+            rows += [own | {f"{unit}s": found[f"{unit}_fp_{metric}"].rows}, *rules]
+        for corpus, values in published.TAGGER_RECALL[unit].items() if metric == "recall" else ():
+            paper = dict(zip([*FLAGS.values(), "weighted recall"], values, strict=True))
+            rows.append({"tagger": f"the paper's, on {corpus}", **paper})
+        method = f"By {unit}. The weighted average weights each flag by how many {unit}s carry it."
+        finding = highest(rows, f"unweighted {metric}", "tagger")
+        yield Table(metric, f"{title} by flag", rows, finding, method)
+    if len(chosen) < len(panel.variants):
+        rows = [
+            {
+                "tagger": each.name,
+                "validation recall": validated[each.name],
+                "chosen": "yes" * any(each is c for c in chosen),
+            }
+            for each in panel.variants
+        ]
+        yield Table("rates", "Learning rates", rows, "Only the chosen rates' tests are shown.")
+    yield from _slices(panel, chosen, rows_of)
+
+
+def onset_prediction(panel: Panel) -> Iterator[Table]:
+    rows, catches = [], []
+    for variant in panel.variants:
+        found, leads_ms = panel.figures(variant), onsets.leads_ms(panel.rows(variant.runs[0]))
+        rows += [
+            {
+                "model": variant.name,
+                "lead": f"{lead_ms} ms",
+                "within speaker": (within := found[f"onset_auc_within_speaker_{lead_ms}ms"]),
+                "pooled": found[f"onset_auc_{lead_ms}ms"],
+                "padding alone": found[f"padding_auc_within_speaker_{lead_ms}ms"],
+                "onsets": within.positives,
+                "of all onsets": found[f"onsets_with_a_window_{lead_ms}ms"].value,
+                "other windows": within.rows - within.positives,
+            }
+            for lead_ms in leads_ms
+        ]
+        catches += [
+            {"model": variant.name, "aim": aim}
+            | {"false warnings a minute": found[f"false_warnings_per_min_aiming_at_{aim}"]}
+            | {f"caught at {ms} ms": found[f"caught_{ms}ms_aiming_at_{aim}"] for ms in leads_ms}
+            for aim in onsets.AIMS_PER_MIN
+        ]
+    yield Table(
+        "onset_auc",
+        "AUC before the onset",
+        rows,
+        above_chance(
+            {f"{row['model']} at {row['lead']}": row["within speaker"] for row in rows},
+            "Within speaker, the interval",
+        ),
+        "Only onsets with a second of audio and no other event in their window "
+        "count. Padding alone "
+        "is the within-speaker AUC of how much audio a window holds, which a model can hear too.",
+    )
+    yield Table(
+        "onset_warnings",
+        "Events caught against false warnings",
+        catches,
+        "Each threshold was chosen on validation to stay within its aim; the rates are the test's.",
+        "A warning lasts 3 s, so an alarm that never stops gives 20 a minute. "
+        "Minutes are of speech "
+        "with no event just before or after. Caught is of the onsets counted above.",
+    )
+
+
+def _by_recipe(variants: list[Variant]) -> list[list[Variant]]:
+    """Those that differ only in their learning rate."""
+    of_run = {each.runs[0].id: each for each in variants}
+    groups = grouped(
+        (each.runs[0] for each in variants), lambda run: run.settings | {"optimizer.lr": None}
+    )
+    return [[of_run[run.id] for run in group] for group in groups]
+
+
+def _slices(
+    panel: Panel,
+    variants: list[Variant],
+    rows_of: Callable[[Variant, Figures], list[Row]],
+) -> Iterator[Table]:
+    for column in ("severity", "speaker"):
+        rows = []
+        for variant in variants:
+            for own, found in panel.slices(variant, column):
+                first = own.iloc[0].fillna({"severity": "unknown"})
+                place = {column: first[column], "severity": first["severity"]}
+                for row in rows_of(variant, found):
+                    if column == "speaker":
+                        rows.append(place | {k: getattr(v, "value", v) for k, v in row.items()})
+                    else:
+                        rows.append(place | row | {"speakers": own["speaker"].nunique()})
+        if rows:
+            note = f"One speaker gives no interval, and a group needs {MIN_GROUPS} for one."
+            yield Table(f"by_{column}", f"By {column}", rows, note)

@@ -1,0 +1,67 @@
+"""Words and their times, from Whisper in faster-whisper's engine."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import faster_whisper
+
+from preblock.audio import SAMPLE_RATE_HZ, Samples
+from preblock.pieces import parts
+from preblock.runtime.intended import split_attempts
+
+VERSION = 1  # raise it when the same audio would give other words
+PART_S = 300
+DECODING = {"language": "en", "beam_size": 1, "temperature": 0.0}
+# A silence is cut down to its two margins, so that Whisper has none to invent text for.
+SILENCES = {"min_silence_duration_ms": 400, "speech_pad_ms": 200}
+BATCH_WINDOWS = 4
+
+
+class Word(NamedTuple):
+    text: str
+    start_s: float
+    end_s: float
+
+
+class Recogniser:
+    def __init__(self, folder: Path, threads: int, callers: int = 1) -> None:
+        """`callers` may use it at once, each with `threads` of its own."""
+        self._model = faster_whisper.WhisperModel(
+            str(folder), "cpu", compute_type="int8", cpu_threads=threads, num_workers=callers
+        )
+
+    def plain(self, samples: Samples) -> list[str]:
+        """What Whisper writes with no help, decoded greedily as whisper-timestamped does."""
+        segments, _ = self._model.transcribe(samples, **DECODING)
+        return " ".join(segment.text for segment in segments).split()
+
+    def words(self, blocks: Iterable[Samples], timed: bool = True) -> Iterator[Word]:
+        """Those of the speech alone. Without `timed`, each has the times of its whole window."""
+        start_s = 0.0
+        for part in parts(blocks, PART_S):
+            segments, _ = faster_whisper.BatchedInferencePipeline(self._model).transcribe(
+                part,
+                vad_parameters=dict(SILENCES),
+                word_timestamps=timed,
+                batch_size=BATCH_WINDOWS,
+                **DECODING,
+            )
+            for segment in segments:
+                for text, first_s, last_s in _timed_texts(segment):
+                    for each in split_attempts(text):
+                        yield Word(each, round(start_s + first_s, 2), round(start_s + last_s, 2))
+            start_s += len(part) / SAMPLE_RATE_HZ
+
+
+def _timed_texts(segment: Any) -> list[tuple[str, float, float]]:
+    if not segment.words:
+        return [(text, segment.start, segment.end) for text in segment.text.split()]
+    found: list[tuple[str, float, float]] = []
+    for word in segment.words:
+        if found and not word.word.startswith(" "):  # the rest of "well-known" or "3.5"
+            text, start_s, _ = found.pop()
+            found.append((text + word.word, start_s, float(word.end)))
+        elif word.word.strip():
+            found.append((word.word.strip(), float(word.start), float(word.end)))
+    return found
