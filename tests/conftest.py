@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
-from helpers import SMALL_CORPUS, inside, train
+from helpers import SMALL_CORPUS, SMALL_WORDS, inside, train
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -42,6 +42,27 @@ def simulated(own_cache_and_store):
     from preblock.corpora import simulator
 
     return simulator.read(**SMALL_CORPUS)
+
+
+@pytest.fixture(scope="session")
+def simulated_words(own_cache_and_store):
+    from preblock.corpora import simulator
+
+    return simulator.read(layout="timestamped", **SMALL_WORDS)
+
+
+@pytest.fixture(scope="session")
+def simulated_phones(own_cache_and_store):
+    from preblock.corpora import simulator
+
+    return simulator.read(layout="textgrids", **SMALL_WORDS)
+
+
+@pytest.fixture(scope="session")
+def tiny_models(tmp_path_factory):
+    import tiny
+
+    return tiny.save_models(tmp_path_factory.mktemp("tiny"))
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ import sys
 import time
 from contextlib import chdir as inside
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from unittest import mock
 
 import av
@@ -17,6 +18,7 @@ __all__ = ["inside"]
 
 RATE = 16_000
 SMALL_CORPUS = {"episodes": 24, "clips_per_episode": 10}
+SMALL_WORDS = {"episodes": 12, "clips_per_episode": 4}
 TINY = "[[4],[8],[8],[16]]"
 HEADER = "Show,EpId,ClipId,Start,Stop,Prolongation,Block,SoundRep,WordRep,Interjection"
 
@@ -35,13 +37,7 @@ def small(*overrides):
 
 
 def tiny_whisper(folder):
-    """Overrides, without their prefix, for an untrained encoder of Whisper's kind."""
-    import torch
-    from transformers import WhisperConfig, WhisperModel
-
-    torch.manual_seed(0)
-    sizes = {"d_model": 24, "encoder_ffn_dim": 24, "encoder_layers": 2, "decoder_layers": 1}
-    WhisperModel(WhisperConfig(init_std=0.2, **sizes)).save_pretrained(folder)
+    """Overrides, without their prefix, for the untrained Whisper in this folder."""
     return [f"front_end.hub_id={folder}", "front_end.layers=[1,2]", "network.size=48"]
 
 
@@ -58,12 +54,25 @@ def compose(*overrides):
 def train(*overrides, log_onnx=False):
     """Train in this process, and return the finished run. Exporting would take most of the time."""
     from preblock import shipping
+
+    with nullcontext() if log_onnx else mock.patch.object(shipping, "log_onnx"):
+        return run(*small(*overrides))
+
+
+def run(*overrides):
     from preblock.tracking import Store
     from preblock.training.experiment import run_experiment
 
-    with nullcontext() if log_onnx else mock.patch.object(shipping, "log_onnx"):
-        run = run_experiment(compose(*small(*overrides)))
-    return Store().find(run.id)
+    run_id = run_experiment(compose(*overrides)).id
+    return Store().find(run_id)
+
+
+def report_tables(*runs):
+    """Write the runs' report, and read its first section's tables back."""
+    from preblock.reporting import write_report
+
+    write_report(runs, Path("report.html"))
+    return {path.stem: pd.read_csv(path) for path in Path("report_files").glob("1-*/*.csv")}
 
 
 def python(*arguments, **options):

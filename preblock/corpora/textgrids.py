@@ -39,7 +39,7 @@ def aligned_phones(grids: dict[str, Path], required: bool = True) -> pd.DataFram
     for clip, path in grids.items():
         tiers = read_tiers(path)
         phones, words = (
-            next((tiers[name] for name in names if name in tiers), [])
+            next((tiers[name] for name in names if name in tiers), list[Any]())
             for names in (PHONE_TIERS, WORD_TIERS)
         )
         if (required and not phones) or (phones and len(phones[0]) != 3):

@@ -9,7 +9,7 @@ RATER = "rater_"
 
 
 def figures(rows: pd.DataFrame) -> dict[str, Estimate]:
-    found = {}
+    found: dict[str, Estimate] = {}
     for scale, own in rows.groupby("scale"):
         named = correlations(own, own["predicted"])
         named["pearson_with_median"] = pearson(own["predicted"], own["rating"], own["group"])

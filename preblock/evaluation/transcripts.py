@@ -22,7 +22,7 @@ LONGEST_NUMBER = 15
 
 def normalised(text: str, spellings: Mapping[str, str], meant: str = "") -> list[str]:
     """Lower-case words. Digits are read as `meant` reads them, if it does: 227 is ambiguous."""
-    words = []
+    words: list[str] = []
     for token in TOKEN.findall(text.lower().replace("\u2019", "'")):
         ways = _readings(token) if token[0].isdecimal() else [spellings.get(token, token)]
         way = next((each for each in ways if f" {each} " in f" {meant} "), ways[0])
@@ -62,9 +62,11 @@ def figures(rows: pd.DataFrame) -> dict[str, Estimate]:
     if set(SYSTEMS) <= set(systems):
         plain, ours = (systems[name]["errors"].to_numpy() for name in SYSTEMS)
         found["iswer_change"] = found[f"iswer_{OURS}"] - found[f"iswer_{PLAIN}"]
-        found["iswer_relative_change"] = resampling.ratio(
-            ours - plain, plain, systems[PLAIN]["group"]
-        )
+        words, group = (systems[PLAIN][name].to_numpy() for name in ("words", "group"))
+        # One endless loop can outweigh a hundred utterances, so errors are also capped at 100%.
+        for name, cap in (("iswer", np.inf), ("capped_iswer", words)):
+            before, after = np.minimum(plain, cap), np.minimum(ours, cap)
+            found[f"{name}_relative_change"] = resampling.ratio(after - before, before, group)
     return found
 
 

@@ -10,6 +10,13 @@ from preblock.models.pretrained import WhisperEncoder, WhisperLogMel, from_hub, 
 from preblock.pieces import FRAME_SAMPLES
 
 DROPOUT = 0.1
+RARE_LOGIT = -3.0
+
+
+def _head(width: int) -> nn.Module:
+    """It starts by flagging nothing. Recall chooses the weights, and would favour random ones."""
+    nn.init.constant_((linear := nn.Linear(width, len(FLAGS))).bias, RARE_LOGIT)
+    return nn.Sequential(nn.Dropout(DROPOUT), linear)
 
 
 class TextTagger(nn.Module):
@@ -25,7 +32,7 @@ class TextTagger(nn.Module):
             raise PreblockError(f"{hub_id} has no tokenizer: {one_line(error)}") from error
         self.longest = min(self.encoder.config.max_position_embeddings, 512) - 2
         width = self.encoder.config.hidden_size
-        self.head = nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(width, len(FLAGS)))
+        self.head = _head(width)
 
     def forward(self, pieces: Tensor, present: Tensor) -> Tensor:
         ids = functional.pad(pieces, (1, 1), value=self.tokenizer.cls_token_id)
@@ -54,7 +61,7 @@ class FrameTagger(nn.Module):
         for part in (encoder.conv1, encoder.conv2, encoder.layers):
             part.requires_grad_(True)
         self.longest = encoder.embed_positions.num_embeddings
-        self.head = nn.Sequential(nn.Dropout(DROPOUT), nn.Linear(self.whisper.width, len(FLAGS)))
+        self.head = _head(self.whisper.width)
 
     def forward(self, mel: Tensor, present: Tensor) -> Tensor:
         mel = mel.float().flatten(1, 2).transpose(1, 2)

@@ -41,12 +41,8 @@ def _onset_warnings(figure: Figure, panel: Panel, table: Table) -> None:
             (line,) = axes.plot(
                 rates, [each.value for each in caught], "o-", markersize=4, label=label
             )
-            axes.vlines(
-                rates,
-                *np.transpose([each.interval for each in caught]),
-                line.get_color(),
-                alpha=0.4,
-            )
+            lows, highs = np.transpose([each.interval for each in caught])
+            axes.vlines(rates, lows, highs, color=line.get_color(), alpha=0.4)
     axes.set(xlabel="false warnings a minute", ylabel="share of events caught", ylim=(-0.03, 1.03))
     figure.legend(loc="outside lower center", ncols=3)
 

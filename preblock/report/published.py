@@ -63,7 +63,7 @@ INTENDED_ASR = {
     "Switchboard": (0.152, 0.087, 0.094, 0.431, 0.014),
     "FluencyBank Timestamped": (0.154, 0.131, 0.102, 0.472, 0.030),
 }
-TAGGER_RECALL = {
+TAGGER_RECALL: dict[str, dict[str, tuple[float | None, ...]]] = {
     "word": {
         "Switchboard": (1.00, 0.88, 0.68, 0.88, 0.86),
         "FluencyBank Timestamped": (1.00, 0.53, 0.62, 0.80, 0.73),

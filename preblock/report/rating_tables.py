@@ -152,12 +152,12 @@ def pronunciation(panel: Panel) -> Iterator[Table]:
         for phone, at in own.groupby("phone")
     ]
     rows.sort(key=lambda row: row["GMM-GoP"].value)
-    method = "A phone can score low because the head learned it poorly, and not only because it was said so."
+    method = "A phone scores low if the head learned it poorly, as well as if it was said so."
     yield Table("gop_by_phone", "GoP by phone", rows, about, method)
 
 
 def layers(panel: Panel) -> Iterator[Table]:
-    rows, by_layer = [], []
+    rows, by_layer = list[Row](), list[Row]()
     for variant in panel.variants:
         found, own = panel.figures(variant), panel.rows(variant.runs[0])
         for name, of_type in own.groupby("type", sort=False):
@@ -187,8 +187,7 @@ def layers(panel: Panel) -> Iterator[Table]:
         "types",
         "F1 at the layer and settings that validation chose",
         rows,
-        f"The interval lies above always saying present for "
-        f"{listed(beaten) if beaten else 'no type'}.",
+        f"The interval lies above always saying present for {listed(beaten or ['no type'])}.",
         "Each fold chooses its own. The paper chose on its test data, which flatters it, and its "
         "corpora are German therapy sessions and Spanish read by people with Down syndrome.",
     )

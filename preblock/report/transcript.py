@@ -3,7 +3,8 @@
 import html
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 from preblock.labels import FLAGS
@@ -26,19 +27,17 @@ class Spoken:
 def meant(words: Sequence[Spoken]) -> list[Spoken]:
     """The fluent words. One that was taken out passes on its capital, or a filler its full stop."""
     kept, capital = list[Spoken](), False
-    for word in words:
+    for before, word in pairwise([Spoken("", 0, 0, frozenset()), *words]):
         if not word.flags:
             text = word.text[:1].upper() + word.text[1:] if capital else word.text
-            kept.append(Spoken(text, word.start_s, word.end_s, word.flags))
+            in_a_list = "rp" in before.flags and before.text.lower() == word.text
+            kept.append(replace(word, text=text.rstrip(",") if in_a_list else text))
             capital = False
             continue
         opens = not kept or SENTENCE_END.search(kept[-1].text)
         capital |= bool(opens) and word.text[:1].isupper()
         if not opens and "fp" in word.flags and SENTENCE_END.search(word.text):
-            last = kept.pop()
-            kept.append(
-                Spoken(last.text.rstrip(",") + word.text[-1], last.start_s, last.end_s, last.flags)
-            )
+            kept[-1] = replace(kept[-1], text=kept[-1].text.rstrip(",") + word.text[-1])
     return kept
 
 

@@ -31,7 +31,9 @@ def intended_speech(panel: Panel) -> Iterator[Table]:
     rows = [row for each in panel.variants for row in rows_of(each, panel.figures(each))]
     changes = [
         f"Against plain Whisper on the same utterances, preblock changes isWER by "
-        f"{found['iswer_change']:+.3f}, which is {found['iswer_relative_change']:+.0%}."
+        f"{found['iswer_change']:+.3f}, which is {found['iswer_relative_change']:+.0%}; with "
+        f"each utterance's errors capped at its length, "
+        f"{found['capped_iswer_relative_change']:+.0%}."
         for found in map(panel.figures, panel.variants)
         if "iswer_change" in found
     ]
@@ -98,7 +100,7 @@ def taggers(panel: Panel) -> Iterator[Table]:
 
 
 def onset_prediction(panel: Panel) -> Iterator[Table]:
-    rows, catches = [], []
+    rows, catches = list[Row](), list[Row]()
     for variant in panel.variants:
         found, leads_ms = panel.figures(variant), onsets.leads_ms(panel.rows(variant.runs[0]))
         rows += [

@@ -25,16 +25,22 @@ def bare(word: str) -> str:
     return re.sub(r"^\W+|\W+$", "", word.lower().replace("\u2019", "'"))
 
 
-def split_attempts(word: str) -> list[str]:
-    """ "b-b-ball" is three words; "re-read", "so-so" and "T-test" are each one."""
+def split_attempts(word: str, before: Sequence[str]) -> list[str]:
+    """Split "b-b-ball", and the restart in "will be-will be"; keep "re-read" and "so-so"."""
+    if len(trailing_off := re.split(r"(?<=\w\.\.\.)(?=\w)", word)) > 1:
+        return [each for part in trailing_off for each in split_attempts(part, before)]
     *attempts, last = word.split("-")
+    recent = [bare(each) for each in before[-2:] if not _ends_sentence(each)]
+    if len(attempts) == 1 and attempts[0].isalpha() and bare(last) in recent:
+        return [f"{attempts[0]},", last]
     starts = [bare(each) for each in attempts]
-    if not starts or not all(start and bare(last).startswith(start) for start in starts):
+    is_stuck = len(starts) > 1 and starts[0] == starts[1]
+    if not starts or not all(starts) or not (is_stuck or all(map(bare(last).startswith, starts))):
         return [word]
     is_word = starts[0] in PREFIXES or starts[0] == bare(last) != "i" or word == "T-test"
     if (len(starts) == 1 and is_word) or starts[0].isdigit():
         return [word]
-    return [f"{each}-" for each in attempts] + [last]
+    return [f"{each}-" for each in attempts] + [last] * bool(last)
 
 
 def tag(words: Sequence[str]) -> list[set[str]]:
@@ -78,6 +84,11 @@ def _repetitions(words: list[str], texts: list[str]) -> dict[int, tuple[str, ...
             unit, times = texts[at : at + size], 1
             while texts[at + times * size : at + (times + 1) * size] == unit:
                 times += 1
+            after = texts[at + times * size : at + times * size + 1]
+            is_chain = unit[1:] in (["and"], ["after"]) and after == unit[:1]  # on and on and on
+            if is_chain:
+                at += times * size - 1
+                break
             if times > 1 and not _is_meant(words[max(0, at - 1) : at + size], unit, times):
                 found |= dict.fromkeys(range(at, at + (times - 1) * size), ("rp",))
                 at += (times - 1) * size - 1
@@ -99,8 +110,7 @@ def _is_meant(words: list[str], unit: list[str], times: int) -> bool:
         return True
     if unit in (["it"], ["you"]) and closes_clause:  # I saw it, it was red
         return True
-    is_chain = len(unit) == 2 and unit[0] in ("and", "or", "after", "by")  # on and on and on
-    return is_chain or (len(unit) < 3 and _ends_sentence(words[-1]))
+    return len(unit) < 3 and _ends_sentence(words[-1])
 
 
 def _revisions(words: list[str], texts: list[str]) -> dict[int, tuple[str, ...]]:
@@ -115,7 +125,7 @@ def _revisions(words: list[str], texts: list[str]) -> dict[int, tuple[str, ...]]
         for start in reversed(range(max(0, at - LONGEST_REVISED), at)):
             if _ends_sentence(words[start]):
                 break
-            if texts[start] == texts[at + len(term)] and start < at - 1:
+            if texts[start] == texts[at + len(term)] and (start < at - 1 or term != ("no",)):
                 found |= dict.fromkeys(range(start, at + len(term)), ("rv",))
                 break
     return found

@@ -1,10 +1,12 @@
 """Words and their times, from Whisper in faster-whisper's engine."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import faster_whisper
+import numpy as np
 
 from preblock.audio import SAMPLE_RATE_HZ, Samples
 from preblock.pieces import parts
@@ -15,13 +17,40 @@ PART_S = 300
 DECODING = {"language": "en", "beam_size": 1, "temperature": 0.0}
 # A silence is cut down to its two margins, so that Whisper has none to invent text for.
 SILENCES = {"min_silence_duration_ms": 400, "speech_pad_ms": 200}
-BATCH_WINDOWS = 4
+BATCH_WINDOWS = 8
+KEPT_PADDING_FRAMES, SHORTEST_FRAMES = 400, 1200  # of 10 ms
+FEWEST_TOKENS, FRAMES_PER_TOKEN = 20, 15  # more than the fastest talk needs
+LOOP_TOKENS = 3
 
 
 class Word(NamedTuple):
     text: str
     start_s: float
     end_s: float
+
+
+class Pipeline(faster_whisper.BatchedInferencePipeline):
+    def generate_segment_batched(self, features: np.ndarray, tokenizer: Any, options: Any) -> Any:
+        """Leave out most padding, which costs as much as speech, and get out of loops.
+
+        On a repeated sound Whisper may write it without end, and lose the rest of the window.
+        """
+        decode, heard = (
+            super().generate_segment_batched,
+            len(np.trim_zeros(features.any(axis=(0, 1)), "b")),
+        )
+        features = features[:, :, : 2 * (max(heard + KEPT_PADDING_FRAMES, SHORTEST_FRAMES) // 2)]
+        most_tokens = FEWEST_TOKENS + heard // FRAMES_PER_TOKEN
+        options = replace(options, max_new_tokens=2 * most_tokens)  # the engine allows half of it
+        encoded, outputs = decode(features, tokenizer, options)
+        looped = [at for at, each in enumerate(outputs) if len(each["tokens"]) >= most_tokens]
+        if looped:
+            guarded = replace(options, no_repeat_ngram_size=LOOP_TOKENS)
+            for at, output in zip(
+                looped, decode(features[looped], tokenizer, guarded)[1], strict=True
+            ):
+                outputs[at] = output
+        return encoded, outputs
 
 
 class Recogniser:
@@ -32,15 +61,15 @@ class Recogniser:
         )
 
     def plain(self, samples: Samples) -> list[str]:
-        """What Whisper writes with no help, decoded greedily as whisper-timestamped does."""
-        segments, _ = self._model.transcribe(samples, **DECODING)
+        """What Whisper writes with no help, decoded greedily."""
+        segments, _ = self._model.transcribe(samples, without_timestamps=True, **DECODING)
         return " ".join(segment.text for segment in segments).split()
 
     def words(self, blocks: Iterable[Samples], timed: bool = True) -> Iterator[Word]:
         """Those of the speech alone. Without `timed`, each has the times of its whole window."""
         start_s = 0.0
         for part in parts(blocks, PART_S):
-            segments, _ = faster_whisper.BatchedInferencePipeline(self._model).transcribe(
+            segments, _ = Pipeline(self._model).transcribe(
                 part,
                 vad_parameters=dict(SILENCES),
                 word_timestamps=timed,
@@ -48,8 +77,10 @@ class Recogniser:
                 **DECODING,
             )
             for segment in segments:
+                texts: list[str] = []
                 for text, first_s, last_s in _timed_texts(segment):
-                    for each in split_attempts(text):
+                    for each in split_attempts(text, texts):
+                        texts.append(each)
                         yield Word(each, round(start_s + first_s, 2), round(start_s + last_s, 2))
             start_s += len(part) / SAMPLE_RATE_HZ
 

@@ -15,7 +15,7 @@ FORMAT_VERSION = 1
 def save(path: Path, arrays: dict[str, np.ndarray], model: dict[str, Any]) -> None:
     about: dict[str, Any] = {"format_version": FORMAT_VERSION, "model": json.dumps(model)}
     with atomic(path) as draft:
-        np.savez(draft, **arrays | about)
+        np.savez(draft, allow_pickle=False, **arrays | about)
 
 
 def load(path: Path, prefix: str = "") -> tuple[dict[str, np.ndarray], dict[str, Any]]:

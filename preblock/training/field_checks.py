@@ -79,7 +79,7 @@ def sensitivities(
 
 def timing(listener: Listener) -> dict[str, float]:
     """How far the marks lie from the simulator's events, each against the mark most upon it."""
-    root, errors_s = simulator.read(None, **TIMED_CORPUS).root, []
+    root, errors_s = simulator.read(None, "sep28k", **TIMED_CORPUS).root, []
     truth = pd.read_csv(root / WORDS_FILE).query(f"Kind in {EVENT_TYPES}")
     for (show, episode), rows in track(truth.groupby(["Show", "EpId"]), "Timing events"):
         decisions = listener.decide(audio.load(root / "wavs" / show / f"{episode}.wav"))

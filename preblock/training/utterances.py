@@ -66,7 +66,7 @@ def run_utterances(config: Config, sweep: tuple[str, str] | None) -> Run | None:
         for fold in material.folds + _last_fit(config, material):
             protocol.fit(material.lesson(fold, work, print))
         return None
-    tags = store.sweep_tags(*sweep) if sweep else {}
+    tags: dict[str, Any] = store.sweep_tags(*sweep) if sweep else {}
     with store.claim(key):
         if twin := lifecycle.finished_twin(store, key, config, tags):
             return twin

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from helpers import RATE, tiny_whisper, tone
+from helpers import RATE, tone
 
 from preblock.bench.training import plain_cnn
 from preblock.models.augment import OtherVoice, SpecAugment
@@ -89,14 +89,14 @@ def test_silence_has_no_pitch():
     assert Prosody()(torch.zeros(1, 48_000))[0].isnan().tolist() == [True] * 4 + [False] * 3
 
 
-def test_whisper_hears_what_its_own_code_would_give_it(tmp_path):
+def test_whisper_hears_what_its_own_code_would_give_it(tiny_models):
     from transformers import WhisperFeatureExtractor, WhisperModel
 
-    tiny_whisper(tmp_path)
+    folder = tiny_models["whisper"]
     sound = torch.randn(1, 48_000) * 0.01 + torch.tensor(tone(3))
     sound *= 0.05 / sound.square().mean().sqrt()
     mel = WhisperFeatureExtractor()(sound[0].numpy(), sampling_rate=RATE, max_length=48_000)
-    encoder = WhisperModel.from_pretrained(tmp_path).encoder
+    encoder = WhisperModel.from_pretrained(folder).encoder
     encoder.embed_positions = torch.nn.Embedding.from_pretrained(
         encoder.embed_positions.weight[:150]
     )
@@ -104,7 +104,7 @@ def test_whisper_hears_what_its_own_code_would_give_it(tmp_path):
     wanted = encoder(torch.tensor(np.array(mel.input_features))).last_hidden_state
     wanted = wanted.unflatten(1, (50, 3)).mean(dim=2).transpose(1, 2)
     torch.testing.assert_close(
-        WhisperFrames(str(tmp_path), [2])(sound / 9), wanted, atol=1e-3, rtol=0
+        WhisperFrames(str(folder), [2])(sound / 9), wanted, atol=1e-3, rtol=0
     )
 
 

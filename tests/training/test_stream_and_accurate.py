@@ -19,8 +19,8 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def encoder(folder):
-    return tiny_whisper(folder / "encoder")
+def encoder(tiny_models):
+    return tiny_whisper(tiny_models["whisper"])
 
 
 @pytest.fixture(scope="module")

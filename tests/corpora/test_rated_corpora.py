@@ -1,0 +1,87 @@
+import json
+
+import pytest
+from helpers import encode, tone
+
+from preblock import PreblockError
+from preblock.corpora import ksof, lexicon, manifest, speechocean762
+from preblock.data.speech import Speech
+
+KSOF = """segment_id,speaker,Block,Prolongation,Sound Repetition,Word / Phrase Repetition,Interjection,partition
+0000,007,2,0,1,0,0,train
+0010,008,0,0,0,3,0,devel
+"""  # noqa: E501
+
+
+def test_ksof_with_or_without_its_zeros(tmp_path):
+    encode(tmp_path / "segments/0010.wav", tone(3))
+    for text in (KSOF, KSOF.replace("0000,00", "0,").replace("0010,00", "10,")):
+        (tmp_path / "kassel-state-of-fluency-labels.csv").write_text(text)
+        clips = ksof.read(tmp_path).clips
+        assert clips[["clip", "speaker", "event", "word_rep", "part"]].to_numpy().tolist() == [
+            ["0000", "7", 1, 0, "train"],
+            ["0010", "8", 0, 1, "val"],
+        ]
+        assert clips["file"].notna().tolist() == [False, True]
+
+
+def test_real_speechocean762_has_the_known_floor(real_data):
+    corpus = speechocean762.read(real_data / "speechocean762")
+    speech = Speech.of(corpus, needs_audio=False)
+    assert (len(speech.clips), speech.speakers.nunique()) == (3820, 191)
+    assert set(speech.ratings("fluency").count(axis=1)) == {4, 5}
+    row = speech.clips.index[speech.clips["clip"] == "000010115"][0]  # rated 10, 9, 9 and 9
+    assert speech.levels("fluency")[row] == 5
+    last = speech.table("phones").query("row == @row").iloc[-1]  # one of five raters marked {M}
+    assert (last["word"], last["phone"], last["phone_rating"]) == ("restroom", "M", 1.8)
+    assert corpus.phones["phone_rating"].isna().mean() < 0.01
+
+
+def test_the_current_release_has_one_value_for_each_list(tmp_path):
+    for part, clip in (("train", "01"), ("test", "02")):
+        (tmp_path / part).mkdir()
+        (tmp_path / part / "utt2spk").write_text(f"{clip} s{clip}\n")
+        (tmp_path / part / "text").write_text(f"{clip}\tWE\n")
+    (tmp_path / "resource").mkdir()
+    (tmp_path / "resource/text-phone").write_text("01.0\tW_B IY0_E\n02.0\tW_B IY0_E\n")
+    word = {"text": "WE", "accuracy": 7, "phones": ["W", "IY0"], "phones-accuracy": [2.0, 1.4]}
+    scores = {"01": {"accuracy": 8, "fluency": 3, "words": [word]}}
+    (tmp_path / "resource/scores.json").write_text(json.dumps(scores))
+    with pytest.raises(PreblockError, match="no entry '02'"):
+        speechocean762.read(tmp_path)
+    scores["02"] = scores["01"] | {"fluency": 6.9}
+    (tmp_path / "resource/scores.json").write_text(json.dumps(scores))
+    speech = Speech.of(speechocean762.read(tmp_path), needs_audio=False)
+    assert speech.levels("fluency").tolist() == [1, 2]
+    assert speech.table("phones")["phone_rating"].tolist() == [2, 1.4, 2, 1.4]
+
+
+def test_marks_may_span_phones():
+    assert speechocean762.phone_scores("(DH AR0) [ AX0 ] {Z} T") == [0, 0, 0, 1, 2]
+
+
+def test_a_manifest_gives_ratings_and_the_rubric(tmp_path):
+    (tmp_path / "manifest.csv").write_text(
+        "audio,speaker,text,block,interjection,omission,addition,reference,Rating 1,rater2\n"
+        "a.wav,p,one two three four,,,1,1,,1,2\n"
+        "b.wav,p,one two three four,1,,1,,,4,\n"
+        "c.wav,q,one two three four five six seven,2,,,,,5,5\n"
+        "d.wav,r,one two,1,1,,,yes,,\n"
+    )
+    speech = Speech.of(manifest.read(tmp_path, counts=True), needs_audio=False)
+    assert speech.ratings("fluency_rubric")["rubric"].tolist() == [3, 2, 1, 4]  # 25% is sporadic
+    assert speech.ratings("articulation_rubric")["rubric"].tolist() == [1, 2, 3, 4]
+    assert speech.levels("fluency").fillna(0).tolist() == [1, 4, 5, 0]
+
+
+def test_simulated_alignments_agree_with_the_dictionary(simulated_phones):
+    words = simulated_phones.phones.groupby(["clip", "word_number", "word"])["phone"].agg(list)
+    agree = [phones in lexicon.pronunciations(word)[0][1] for (*_, word), phones in words.items()]
+    assert sum(agree) > 0.6 * len(agree)
+
+
+def test_a_lexicon_of_ones_own(tmp_path):
+    (path := tmp_path / "es.dict").write_text("Perro\t0.99\tp e r o\n")
+    assert lexicon.pronunciations("¡Perro!", path) == [("perro", [["p", "e", "r", "o"]])]
+    with pytest.raises(PreblockError, match="'gato': not in the lexicon"):
+        lexicon.pronunciations("perro gato", path)

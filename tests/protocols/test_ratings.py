@@ -1,0 +1,138 @@
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import report_tables, run, tone
+
+from preblock import PreblockError, artifacts, audio
+from preblock.corpora import lexicon
+from preblock.data.speech import Speech
+from preblock.data.splits import Fold
+from preblock.protocols import articulation
+from preblock.protocols.fluency_svm import FunctionalsSvm
+from preblock.runtime import stored_weights
+from preblock.training.utterances import Material
+
+
+@pytest.fixture(scope="module")
+def rated(tmp_path_factory):
+    """A planted signal: the higher the tone, the higher the rating, and only the highest blocks."""
+    root, rng, rows = tmp_path_factory.mktemp("rated"), np.random.default_rng(0), []
+    for speaker, level in np.ndindex(12, 3):
+        sound = tone(rng.uniform(0.4, 0.6), [150, 700, 3000][level] * rng.uniform(0.98, 1.02))
+        audio.write_wav(root / f"{speaker}-{level}.wav", [sound + rng.normal(0, 0.01, len(sound))])
+        rows.append(
+            [f"{speaker}-{level}.wav", speaker, 1 + 2 * level, 1 + 2 * level, int(level == 2)]
+        )
+    columns = ["audio", "speaker", "rating_a", "rating_b", "block"]
+    pd.DataFrame(rows, columns=columns).to_csv(root / "manifest.csv", index=False)
+    return ["corpus=manifest", f"corpus.root={root}"]
+
+
+def test_every_kind_of_fluency_system_finds_a_planted_signal(rated, simulated_phones):
+    cnn = ["split=episode", "trainer.max_epochs=2", "task.windows_per_epoch=320", "batch_size=16"]
+    cnn += ["model.network.layers=[[16,30,10,8],[16,7,4,2]]", "task.test_windows=4"]
+    runs = [
+        run("experiment=fluency_functionals", *rated, "split.folds=3"),
+        run("experiment=fluency_boaw_system", *rated, "split.folds=3", "task.words=6"),
+        run("experiment=fluency_zff_seg", *rated, *cnn),
+        run(
+            "experiment=fluency_artic",
+            *rated,
+            *cnn,
+            f"reference.root={simulated_phones.root}",
+            "task.categories=[manner,vowel]",
+        ),
+    ]
+    assert [each.metrics["test/fluency_pearson"] > 0.8 for each in runs] == [True] * 4
+    table = artifacts.table(runs[0], artifacts.PREDICTIONS)
+    assert (len(table), table.groupby("speaker")["fold"].nunique().max()) == (36, 1)
+    tables = report_tables(*runs)
+    assert len(tables["fluency"]) == 6
+    assert tables["floor"]["Pearson"][1] == 1
+    assert len(tables["response"]) == 3
+
+
+def test_a_fold_with_one_class_is_refused(rated, tmp_path):
+    shutil.copytree(rated[1].partition("=")[2], root := tmp_path / "same")
+    pd.read_csv(root / "manifest.csv").assign(rating_a=3, rating_b=3).to_csv(root / "manifest.csv")
+    with pytest.raises(PreblockError, match="one class of fluency level"):
+        run("experiment=fluency_functionals", "corpus=manifest", f"corpus.root={root}")
+
+
+def test_a_stopped_run_does_not_fit_its_finished_folds_again(rated, monkeypatch):
+    fit, fitted = FunctionalsSvm.fit, []
+
+    def stopping_once(self, lesson):
+        fitted.append(lesson.work.name)
+        if len(fitted) == 2:
+            raise KeyboardInterrupt
+        return fit(self, lesson)
+
+    monkeypatch.setattr(FunctionalsSvm, "fit", stopping_once)
+    with pytest.raises(KeyboardInterrupt):
+        run("experiment=fluency_functionals", *rated, "split.folds=3")
+    found = run("experiment=fluency_functionals", *rated, "split.folds=3")
+    assert fitted == ["fold0", "fold1", "fold1", "fold2"]
+    assert len(artifacts.table(found, artifacts.PREDICTIONS)) == 36
+
+
+def test_layers_are_chosen_on_validation(rated, tiny_models):
+    model = f"model.front_end.hub_id={tiny_models['wav2vec2']}"
+    found = run("experiment=layer_svm", *rated, model, "split.folds=3")
+    assert min(found.metrics["test/block_f1"], found.metrics["test/block_f1_absent"]) > 0.9
+    table = artifacts.table(found, artifacts.PREDICTIONS)
+    chosen = table[table["chosen"]]
+    assert len(chosen) == 36
+    assert (chosen["val_f1"] == chosen["fold"].map(table.groupby("fold")["val_f1"].max())).all()
+    assert report_tables(found)["by_layer"]["layer"].tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("supervision", ["text", "alignments"])
+def test_gop_falls_where_the_speech_is_not_the_text(supervision, simulated_phones, tmp_path):
+    """Half of the utterances are given another's text, and so have articulation errors."""
+    phones, clips = simulated_phones.phones, simulated_phones.clips
+    texts = phones.drop_duplicates(["clip", "word_number"]).groupby("clip")["word"].agg(" ".join)
+    texts, wrong = clips["clip"].map(texts), clips.index % 2 == 1
+    pd.DataFrame(
+        {
+            "audio": [shutil.copy(path, tmp_path) for path in clips["file"]],
+            "speaker": clips["speaker"],
+            "text": texts.mask(wrong, np.roll(texts, 1)),
+            "substitution": 9 * wrong,
+        }
+    ).to_csv(tmp_path / "manifest.csv")
+    settings = ["experiment=gop", "corpus=manifest", f"corpus.root={tmp_path}", "split=episode"]
+    settings += [
+        "split.test_share=0.3",
+        f"reference.root={simulated_phones.root}",
+        "task.best_share=0",
+    ]
+    settings += [f"task.supervision={supervision}"]
+    settings += [
+        "model.front_end._target_=tiny.MelFrames",
+        "optimizer.lr=0.03",
+        "trainer.max_epochs=30",
+        "batch_size=4",
+    ]
+    found = run(*settings)
+    assert found.metrics["test/gmm_gop_tau_rubric_3_level"] > 0.3
+    with found.artifact(artifacts.weights_name("holdout")) as path:
+        assert stored_weights.load(path)[0]["phone_prior"].sum() == pytest.approx(1)
+    assert report_tables(found)["gop_by_level"]["level"].tolist() == [1, 3]
+
+
+def test_reference_speech_never_holds_a_test_speaker(simulated_phones):
+    speech = Speech.of(simulated_phones)
+    fold = Fold("a", [], [], [speech.clips["episode"][0]])
+    lesson = Material(speech, [fold], None, speech).lesson(fold, simulated_phones.root, print)
+    assert set(speech.speakers) - set(lesson.reference.speakers) == {speech.speakers[0]}
+
+
+def test_every_english_phone_has_a_class_of_each_kind():
+    phones = {
+        lexicon.unstressed(p) for ways in lexicon.entries().values() for p in ways[0].split()[:1]
+    }
+    for category, count in {"manner": 5, "place": 9, "height": 4, "vowel": 16}.items():
+        assert len({articulation.classes_by_phone(category)[phone] for phone in phones}) == count

@@ -1,0 +1,72 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from preblock.corpora.speechocean762 import kaldi_list
+from preblock.report import transcript
+from preblock.runtime.intended import split_attempts, tag
+
+
+def spoken(text):
+    words = list[str]()
+    for word in text.split():
+        words += split_attempts(word, words)
+    return [
+        transcript.Spoken(w, at, at + 1, frozenset(f))
+        for at, (w, f) in enumerate(zip(words, tag(words), strict=True))
+    ]
+
+
+def cleaned(text):
+    return transcript.as_text(transcript.meant(spoken(text))).strip()
+
+
+@pytest.mark.parametrize(
+    ("said", "meant"),
+    [
+        ("Um, I I I want the b-b-ball, uh.", "I want the ball."),
+        ("I was a co- co- covert st stutterer", "I was a covert stutterer"),
+        ("It's a, it's a, uh, it's a dog.", "It's a dog."),
+        ("The the man will be-will be late", "The man will be late"),
+        ("take the red, I mean, the green one", "take the green one"),
+        ("at the park, park, park, today", "at the park today"),
+    ],
+)
+def test_disfluencies_are_taken_out(said, meant):
+    assert cleaned(said) == meant
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Call two two seven, or 5 5 5.",
+        "She had had a very very long day, and said that that was that.",
+        "I saw it. It was so-so, so I re-read it. Bye-bye!",
+        "I am sorry I was late. He said no he could not.",
+        "We went to Tokyo in India to be better, a apple.",
+        "Vitamin C contains it, said the ER doctor.",
+        "It went on and on and on, before and pre- and post-war.",
+        "It has state-of-the-art parts, the face-to-face kind.",
+    ],
+)
+def test_what_was_meant_is_kept(text):
+    assert cleaned(text) == text
+
+
+def test_real_prompts_lose_almost_nothing(real_data):
+    texts = kaldi_list(real_data / "speechocean762/train/text").values()
+    flags = [bool(each) for text in texts for each in tag(text.lower().split())]
+    assert sum(flags) < 0.001 * len(flags)
+
+
+@given(
+    st.lists(st.sampled_from(["a", "b-", "Ball", "um", "no", "-", "I mean", "a.", "<b>", "-->"]))
+)
+def test_any_words_make_subtitles_in_order(words):
+    found = spoken(" ".join(words))
+    vtt = transcript.as_vtt(found)
+    times = [line.split(" --> ") for line in vtt.splitlines() if "-->" in line]
+    edges = [edge for pair in times for edge in pair]
+    assert edges == sorted(edges)
+    assert "<" not in vtt
+    assert len(transcript.meant(found)) == sum(not word.flags for word in found)
