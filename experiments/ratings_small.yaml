@@ -2,7 +2,8 @@ title: Fluency and pronunciation on speechocean762
 about: >
   The two assessment papers' methods on other data than theirs: Mandarin speakers, children and
   adults, who each read twenty short English sentences, rated by experts. To fit two cores, wav2vec
-  2.0 hears three utterances a speaker, and the CNNs have one fold and few windows. The articulatory
+  2.0 hears three utterances a speaker, and the CNNs have one fold, few windows and Adam for SGD.
+  The articulatory
   CNNs are pretrained on simulated speech. Phone heads learn from that too and, unless best_share
   is 0, from the best-rated training speakers.
 sweeps:

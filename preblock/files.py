@@ -24,6 +24,21 @@ def atomic(path: Path) -> Iterator[Path]:
         replace(draft, path)
 
 
+@contextmanager
+def scratch_folder(parent: Path, name: str) -> Iterator[Path]:
+    """A hidden folder for one job at a time, cleared of what a killed one left."""
+    from filelock import FileLock
+
+    folder = parent / f".{name}.partial"
+    with FileLock(cache_dir() / "locks" / digest(str(folder.resolve()))):
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder)
+
+
 def replace(draft: Path, path: Path) -> None:
     """Move a finished file or folder over `path`."""
     if draft.is_dir() and path.is_dir():

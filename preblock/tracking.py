@@ -6,10 +6,10 @@ import socket
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +25,7 @@ os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
 import mlflow
 from mlflow.entities import Metric, Param
 from mlflow.exceptions import MlflowException
+from sqlalchemy.exc import SQLAlchemyError
 
 logging.getLogger("mlflow").setLevel(logging.WARNING)
 
@@ -37,9 +38,25 @@ HOST = socket.gethostname()
 MAX_PARAM_CHARS = 500  # the whole config is an artifact
 
 
-@cache
-def _client(uri: str) -> Any:
-    return mlflow.MlflowClient(uri)
+class _Client:
+    """MLflow's client, whose failures, such as a full disk or a server gone, are one line."""
+
+    def __init__(self, uri: str) -> None:
+        self._client = self._call(mlflow.MlflowClient, uri)
+
+    def __getattr__(self, name: str) -> Any:
+        return partial(self._call, getattr(self._client, name))
+
+    @staticmethod
+    def _call(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        try:
+            return function(*arguments, **options)
+        except (MlflowException, SQLAlchemyError) as error:
+            cause = one_line(error).partition("[SQL:")[0]
+            raise PreblockError(f"the MLflow store failed: {cause}") from error
+
+
+_client = cache(_Client)
 
 
 @dataclass(frozen=True)
@@ -118,7 +135,7 @@ class Run:
         with tempfile.TemporaryDirectory() as scratch:
             try:
                 path = _client(self.uri).download_artifacts(self.id, name, scratch)
-            except (MlflowException, OSError) as error:
+            except (PreblockError, OSError) as error:
                 raise PreblockError(f"run {self.name} has no {name}: {one_line(error)}") from error
             yield Path(path)
 
@@ -138,13 +155,10 @@ class Store:
                     f"no runs in {self.folder}; train with `python -m preblock.train`"
                 )
         self.folder.mkdir(parents=True, exist_ok=True)
-        try:
-            # Parallel jobs would otherwise race to create the tables and the experiment.
-            with self._lock("store"):
-                self._client = _client(self.uri)
-                self.experiment_id = self._experiment()
-        except MlflowException as error:
-            raise PreblockError(f"cannot open the MLflow store: {one_line(error)}") from error
+        # Parallel jobs would otherwise race to create the tables and the experiment.
+        with self._lock("store"):
+            self._client = _client(self.uri)
+            self.experiment_id = self._experiment()
         self._mark_killed()
 
     def start(self, name: str, tags: Mapping[str, object], params: Mapping[str, object]) -> Run:

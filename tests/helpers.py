@@ -19,6 +19,7 @@ __all__ = ["inside"]
 RATE = 16_000
 SMALL_CORPUS = {"episodes": 24, "clips_per_episode": 10}
 SMALL_WORDS = {"episodes": 12, "clips_per_episode": 4}
+CLI = ("-m", "preblock")
 TINY = "[[4],[8],[8],[16]]"
 HEADER = "Show,EpId,ClipId,Start,Stop,Prolongation,Block,SoundRep,WordRep,Interjection"
 
@@ -80,8 +81,8 @@ def python(*arguments, **options):
     return subprocess.run(command, capture_output=True, text=True, timeout=600, **options)
 
 
-def cli(*arguments):
-    return python("-c", "from preblock.cli import main; main()", *arguments)
+def cli(*arguments, **options):
+    return python(*CLI, *arguments, **options)
 
 
 def error_line(result):

@@ -1,10 +1,13 @@
 import json
+from pathlib import Path
 
 import pytest
 from helpers import cli, error_line, python
 
 from preblock.bench import latency
 from preblock.study import load_recipe
+
+RECIPES = Path(__file__).parents[1] / "experiments"
 
 
 @pytest.mark.parametrize(
@@ -35,13 +38,15 @@ def test_describe_marks_simulated_speech(simulated):
     assert json.loads(cli("describe", "sep28k", simulated.root, "--json").stdout)["clips"] == 240
 
 
-@pytest.mark.parametrize("name", ["paper", "paper_small", "controls", "models"])
+@pytest.mark.parametrize("name", [path.stem for path in RECIPES.glob("*.yaml")])
 def test_the_recipes_are_valid_hydra(name):
     from hydra.core.override_parser.overrides_parser import OverridesParser
 
     recipe = load_recipe(name)
     for sweep in recipe["sweeps"]:
-        assert OverridesParser.create().parse_overrides(recipe["overrides"] + sweep["overrides"])
+        assert OverridesParser.create().parse_overrides(
+            recipe.get("overrides", []) + sweep["overrides"]
+        )
 
 
 def test_the_latency_bench_times_an_export(onnx_file):

@@ -3,4 +3,3 @@ supervision: text # by CTC; or alignments, frame by frame
 best_share: 0.4 # of the training speakers, who join the reference speech
 lexicon: null # a file of words and their phones; by default CMUdict
 penalty: 8000.0 # of the ridge regression
-timing_weight: 8.0 # of a timing feature, beside 1 for each of the thousands of pooled ones

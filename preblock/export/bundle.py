@@ -1,7 +1,6 @@
 """Export to several formats at once: every file passes its checks, or none is written."""
 
 import json
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from preblock.export.graph import exportable
 from preblock.export.parity import Parity
 from preblock.export.to_coreml import COREML
 from preblock.export.to_onnx import ONNX
-from preblock.files import replace, write_json
+from preblock.files import replace, scratch_folder, write_json
 from preblock.tasks.checkpoint import Checkpoint
 
 FORMATS = {"onnx": ONNX, "coreml": COREML, "tflite": to_tflite.TFLITE}
@@ -40,18 +39,15 @@ def export(
     parity = Parity(exportable(checkpoint, source_run, input_kind, portable=False), speech)
     header = {"source_run": source_run, "input": input_kind}
     earlier = _earlier_files(out, header)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(
-        dir=out if out.is_dir() else out.parent, prefix="."
-    ) as scratch:
+    with scratch_folder(out if out.is_dir() else out.parent, f"export-{out.name}") as scratch:
         files = {
             file.path.name: parity.check(file, FORMATS[name].runners(file.path))
             for name in dict.fromkeys(formats)
-            for file in FORMATS[name].write(module, Path(scratch))
+            for file in FORMATS[name].write(module, scratch)
         }
         out.mkdir(exist_ok=True)
         for name in files:
-            replace(Path(scratch, name), out / name)
+            replace(scratch / name, out / name)
     write_json(out / PARITY_FILE, header | {"files": earlier | files})
     return files
 

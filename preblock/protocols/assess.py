@@ -1,4 +1,4 @@
-"""The heads of `preblock assess`: phones, and ridge regression on pooled frames and timing."""
+"""The heads of `preblock assess`: phones, and ridge regression on pooled frames."""
 
 from dataclasses import dataclass
 
@@ -24,7 +24,6 @@ CURVE_CLIPS_PER_SPEAKER = 8
 @dataclass
 class Assess(Rated, WithPhoneHead):
     penalty: float
-    timing_weight: float
 
     def speech(self, corpus: Corpus) -> Speech:
         speech = super().speech(corpus)
@@ -44,7 +43,6 @@ class Assess(Rated, WithPhoneHead):
         )
         ratings = np.column_stack([speech.ratings(scale).mean(axis=1) for scale in SCALES])
         scaler = StandardScaler().fit(values)
-        scaler.scale_[-rater.TIMING_FEATURES :] /= self.timing_weight
         ridge = Ridge(self.penalty).fit(scaler.transform(values), ratings)
         weight = ridge.coef_ / scaler.scale_
         phones = self.goodness(head, speech.at_most(CURVE_CLIPS_PER_SPEAKER))

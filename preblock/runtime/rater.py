@@ -1,17 +1,13 @@
 """Ratings of fluency and pronunciation, from what `hearing` gives."""
 
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from preblock.labels import SCALES
-from preblock.runtime.hearing import is_loud
 from preblock.runtime.phones import PhoneHead
 
 HIGHEST = 10.0
-PAUSE_FRAMES = (10, 25)  # 200 ms and 500 ms
-TIMING_FEATURES = 12
 
 
 def phone_starts(log_posteriors: np.ndarray) -> np.ndarray:
@@ -20,25 +16,11 @@ def phone_starts(log_posteriors: np.ndarray) -> np.ndarray:
 
 
 def features(frames: np.ndarray, log_posteriors: np.ndarray) -> np.ndarray:
-    """The frames' means and deviations, and then rates and shares. None grows with length."""
-    frames, starts = np.asarray(frames, np.float32), phone_starts(log_posteriors)
-    loud, count = is_loud(frames[:, -1]), len(starts) + 1
-    pauses = np.array([len(list(run)) for is_on, run in groupby(loud) if not is_on][1:-1])
-    gaps = np.diff(starts) if len(starts) > 1 else np.array([len(frames)])
-    at_phones = log_posteriors[starts] if len(starts) else log_posteriors
-    timing = [
-        np.log(count / len(frames)),
-        np.log(count / loud.sum()),
-        np.log(gaps).mean(),
-        np.log(gaps).std(),
-        np.log(gaps.mean()),
-        *(gaps[gaps > least].sum() / gaps.sum() for least in PAUSE_FRAMES),
-        *(pauses[pauses >= least].sum() / len(frames) for least in PAUSE_FRAMES),
-        (pauses >= PAUSE_FRAMES[0]).sum() / count,
-        at_phones.max(axis=1).mean(),
-        (np.exp(at_phones) * at_phones).sum(axis=1).mean(),
-    ]
-    return np.concatenate([frames.mean(axis=0), frames.std(axis=0), timing], dtype=np.float32)
+    """The frames' mean and deviation, and their mean at phones. None grows with length."""
+    frames, at_phone = np.asarray(frames, np.float32), 1 + 1e-6 - np.exp(log_posteriors[:, 0])
+    return np.concatenate(
+        [frames.mean(axis=0), frames.std(axis=0), at_phone @ frames / at_phone.sum()]
+    )
 
 
 class Rater(NamedTuple):

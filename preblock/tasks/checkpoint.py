@@ -1,5 +1,6 @@
 """A trained model as a run stores it: plain types only, so that it loads with `weights_only`."""
 
+import io
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,13 @@ from preblock.models.causal import CausalNet
 from preblock.tasks.inference import build
 
 FORMAT_VERSION = 1
+
+
+def save_tensors(contents: object, path: Path) -> None:
+    """Through memory, since PyTorch's own writer hides why a write failed."""
+    torch.save(contents, held := io.BytesIO())
+    with atomic(path) as draft:
+        draft.write_bytes(held.getbuffer())
 
 
 def is_causal(model: dict[str, Any]) -> bool:
@@ -82,8 +90,7 @@ class Checkpoint:
 
     def save(self, path: Path) -> None:
         fields = vars(self) | {"lineage": vars(self.lineage), "format_version": FORMAT_VERSION}
-        with atomic(path) as draft:
-            torch.save(fields, draft)
+        save_tensors(fields, path)
 
     @classmethod
     def load(cls, path: Path) -> "Checkpoint":

@@ -16,7 +16,7 @@ from lightning.pytorch.plugins.io import TorchCheckpointIO
 
 from preblock.console import say
 from preblock.data.row_module import RoundsDataModule, RowDataModule
-from preblock.files import atomic
+from preblock.tasks.checkpoint import save_tensors
 from preblock.tasks.hardware import best_device, best_precision
 from preblock.tasks.learner import Learner
 
@@ -32,8 +32,7 @@ class Fit:
 
 class AtomicCheckpoints(TorchCheckpointIO):
     def save_checkpoint(self, checkpoint: Any, path: Any, storage_options: Any = None) -> None:
-        with atomic(Path(path)) as draft:
-            torch.save(checkpoint, draft)
+        save_tensors(checkpoint, Path(path))
 
 
 class Keeper(Callback):

@@ -1,10 +1,13 @@
+import signal
+import subprocess
+import sys
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
-from helpers import HEADER, RATE, cli, encode, error_line
+from helpers import CLI, HEADER, RATE, cli, encode, error_line, wait_until
 
 from preblock import audio
 from preblock.corpora.download import download
@@ -90,3 +93,15 @@ def test_the_command_ends_with_what_it_could_not_get(tmp_path, host):
     assert "1 of 6 episodes" in result.stdout
     assert "Talk/1" in result.stdout.split("Could not get")[1]
     assert "404" in error_line(cli("download", "sep28k", "other", "--labels-url", f"{url}/wrong"))
+
+
+def test_a_killed_download_is_completed_by_the_same_command(tmp_path, host):
+    command = ["download", "sep28k", "out", "--labels-url", host[0], "--timeout-s", "1"]
+    with subprocess.Popen([sys.executable, *CLI, *command]) as process:
+        wait_until(lambda: any(name == "stalled" for name, _ in host[1]))
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+    assert cli(*command).returncode == 0
+    for episode in (0, 5):
+        found = audio.load(tmp_path / f"out/clips/Talk/{episode}/Talk_{episode}_1.wav")
+        np.testing.assert_allclose(found, SPEECH[64_000:112_000], atol=1e-4)

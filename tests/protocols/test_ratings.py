@@ -31,7 +31,14 @@ def rated(tmp_path_factory):
 
 
 def test_every_kind_of_fluency_system_finds_a_planted_signal(rated, simulated_phones):
-    cnn = ["split=episode", "trainer.max_epochs=2", "task.windows_per_epoch=320", "batch_size=16"]
+    cnn = [
+        "split=episode",
+        "preset=small",
+        "trainer.max_epochs=2",
+        "optimizer.lr=0.003",
+        "task.windows_per_epoch=320",
+        "batch_size=16",
+    ]
     cnn += ["model.network.layers=[[16,30,10,8],[16,7,4,2]]", "task.test_windows=4"]
     runs = [
         run("experiment=fluency_functionals", *rated, "split.folds=3"),

@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 import preblock
 from preblock import PreblockError, artifacts, audio, reporting, shipping
+from preblock.evaluation.families import FIGURES
 from preblock.tasks.inference import build
 from preblock.tracking import Store
 from preblock.training import settings
@@ -24,7 +25,11 @@ def names(group):
 
 @pytest.mark.parametrize("name", names("experiment"))
 def test_every_experiment_composes_and_builds(name):
-    config = compose(f"experiment={name}")
+    config = compose(f"experiment={name}", "corpus=simulated")
+    settings.check(config)
+    if settings.is_on_utterances(config):
+        assert build(config["task"], _partial_=True)(config).family in FIGURES
+        return
     task = settings.build_task(config, build(config["model"]["network"]))
     if task.needs_baseline:
         assert settings.baseline_of(config) == compose("reuse=true")

@@ -1,0 +1,5 @@
+"""`python -m preblock` is the `preblock` command."""
+
+from preblock.cli import main
+
+main()
