@@ -186,11 +186,32 @@ def _resample(frames: Iterator[av.AudioFrame]) -> Iterator[NDArray[np.float32]]:
     def kind(frame: av.AudioFrame) -> tuple[int, str, str]:
         return frame.sample_rate, frame.layout.name, frame.format.name
 
-    for _, alike in groupby(frames, kind):
-        resampler = av.AudioResampler("flt", rate=SAMPLE_RATE_HZ, frame_size=BLOCK_SAMPLES)
-        for frame in chain(alike, [None]):
-            for block in resampler.resample(frame):
-                yield np.asarray(block.to_ndarray(), np.float32).reshape(block.samples, -1).T
+    for (rate_hz, _, sample_format), alike in groupby(frames, kind):
+        gathered = _gathered(alike, BLOCK_SAMPLES * rate_hz // SAMPLE_RATE_HZ)
+        scale = np.float32(1)
+        if (rate_hz, sample_format) == (SAMPLE_RATE_HZ, "s16"):
+            scale /= INT16_FULL_SCALE  # most corpora; starting a resampler would double their cost
+        else:
+            resampler = av.AudioResampler("flt", rate=SAMPLE_RATE_HZ, frame_size=BLOCK_SAMPLES)
+            gathered = chain.from_iterable(map(resampler.resample, chain(gathered, [None])))
+        for block in gathered:
+            yield (
+                (block.to_ndarray() * scale)
+                .astype(np.float32, copy=False)
+                .reshape(block.samples, -1)
+                .T
+            )
+
+
+def _gathered(frames: Iterable[av.AudioFrame], samples: int) -> Iterator[av.AudioFrame]:
+    """A codec's small frames as large ones, which are far cheaper to convert."""
+    queue = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None
+        queue.write(frame)
+        yield from queue.read_many(samples)
+    if rest := queue.read():
+        yield rest
 
 
 def _mix(channels: NDArray[np.float32]) -> Samples:

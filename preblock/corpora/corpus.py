@@ -32,7 +32,7 @@ class Corpus:
         clip            a unique name
         show, episode   the source, and the recording that it came from
         speaker         missing where unknown
-        number          the publisher's order within the episode
+        number          the publisher's order within the episode; by default, that of time
         start, stop     16 kHz samples into the episode; both 0 where the corpus has no times
         event, <type>   1.0 or 0.0; missing where the corpus does not label it
         <label>_share   of the annotators who marked it; the label itself where there are no votes
@@ -67,6 +67,8 @@ class Corpus:
             raise PreblockError(f"{self.root}: holds no labelled {self.name} speech")
         if len(self.clips) > MAX_CLIPS:
             raise PreblockError(f"{self.root}: more than the limit of {MAX_CLIPS:,} rows")
+        if len(twice := self.clips["clip"][self.clips["clip"].duplicated()]):
+            raise PreblockError(f"{self.root}: two clips are named {twice.iloc[0]}")
 
 
 def clips_table(rows: pd.DataFrame) -> pd.DataFrame:
@@ -77,6 +79,8 @@ def clips_table(rows: pd.DataFrame) -> pd.DataFrame:
     dtypes = text | whole | dict.fromkeys([*SHARES, *SHARES.values()], "float64")
     clips = rows.reindex(columns=list(dtypes)).fillna(dict.fromkeys(whole, 0)).astype(dtypes)
     clips = clips.fillna({share: clips[label] for label, share in SHARES.items()})
+    if "number" not in rows:
+        clips["number"] = clips.sort_values(["start", "clip"]).groupby("episode").cumcount()
     return clips.sort_values(["episode", "number", "clip"], ignore_index=True)
 
 

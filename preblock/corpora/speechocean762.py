@@ -30,7 +30,7 @@ def read(root: str | Path) -> Corpus:
     root = folder(root)
     sound = read_unrated(root, *PARTS).clips
     texts = {k: v for part in PARTS for k, v in kaldi_list(root / part / "text").items()}
-    clips = sound.assign(text=sound["clip"].map(texts).str.lower())
+    clips = sound.assign(text=sound["clip"].map(texts).astype("str").str.lower())
     candidates = [place / name for name in SCORE_FILES for place in (root / "resource", root)]
     path = next((path for path in candidates if path.exists()), candidates[0])
     canonical = kaldi_list(root / "resource" / "text-phone")

@@ -38,12 +38,11 @@ def read(root: str | Path) -> Corpus:
         clip=speaker + number.astype("str").str.zfill(3),
         episode=call,
         speaker=speaker,
-        number=number,
         order=sheet.numbers("word_idx", whole=True),
         source=sheet.places,
     )
     said = said.sort_values(["clip", "order"], kind="stable")
-    first = dict.fromkeys(["episode", "speaker", "number", "source"], "first")
+    first = dict.fromkeys(["episode", "speaker", "source"], "first")
     rows = said.groupby("clip").agg(first | {"start_s": "min", "end_s": "max"})
     said[["start_s", "end_s"]] -= said["clip"].map(rows["start_s"]).to_numpy()[:, None]
     table = words.words_table(said)

@@ -20,7 +20,7 @@ def forward(clips: pd.DataFrame) -> np.ndarray:
 
 def paper(clips: pd.DataFrame) -> np.ndarray:
     """The clip with the next id. Its gap is signed, so it may overlap or precede the input."""
-    return _unless_far(clips, by_number(clips, +1))
+    return _unless_far(clips, np.where(clips["stop"] > 0, by_number(clips, +1), NONE))
 
 
 RULES: dict[str, Callable[[pd.DataFrame], np.ndarray]] = {"forward": forward, "paper": paper}

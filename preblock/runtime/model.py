@@ -53,9 +53,12 @@ class Model:
 
     def decide(self, blocks: Iterable[audio.Samples]) -> Iterator[Decision]:
         """Decisions for audio that is all at hand, on several cores."""
-        with ThreadPoolExecutor(cores()) as pool:
+        with ThreadPoolExecutor(cores()) as pool, ThreadPoolExecutor(1) as reader:
             stream = Stream(self.description, self._run, pool.map)
-            for block in blocks:
+            source = iter(blocks)
+            coming = reader.submit(next, source, None)
+            while (block := coming.result()) is not None:
+                coming = reader.submit(next, source, None)  # decoded while this one is scored
                 yield from stream.push(block)
 
     def stream(self) -> Stream:

@@ -35,10 +35,8 @@ class Pipeline(faster_whisper.BatchedInferencePipeline):
 
         On a repeated sound Whisper may write it without end, and lose the rest of the window.
         """
-        decode, heard = (
-            super().generate_segment_batched,
-            len(np.trim_zeros(features.any(axis=(0, 1)), "b")),
-        )
+        decode = super().generate_segment_batched
+        heard = int(np.flatnonzero(features.any(axis=(0, 1))).max(initial=0)) + 1
         features = features[:, :, : 2 * (max(heard + KEPT_PADDING_FRAMES, SHORTEST_FRAMES) // 2)]
         most_tokens = FEWEST_TOKENS + heard // FRAMES_PER_TOKEN
         options = replace(options, max_new_tokens=2 * most_tokens)  # the engine allows half of it

@@ -1,8 +1,10 @@
+import pandas as pd
 from helpers import RATE, clips_of, encode, tone
 from hypothesis import given
 from hypothesis import strategies as st
 
 from preblock.corpora.audit import Span
+from preblock.corpora.corpus import clips_table
 from preblock.data import pairing
 from preblock.data.history import heard_spans
 
@@ -65,3 +67,9 @@ def test_history_is_cut_from_the_episode_where_there_is_one(tmp_path):
     late, early = heard_spans(clips, 3, "forward", tmp_path)
     assert [(span.start / RATE, span.stop / RATE) for span in late[:2]] == [(1, 4), (4, 7)]
     assert (early[0], early[1].start, early[1].stop) == (None, 0, 2 * RATE)
+
+
+def test_clips_without_times_have_no_next():
+    rows = pd.DataFrame({"clip": ["a", "b"], "episode": "one", "event": [0, 1]})
+    for rule in pairing.RULES:
+        assert (pairing.pair(clips_table(rows), rule)["target"] == pairing.NONE).all()

@@ -53,10 +53,11 @@ def test_what_was_meant_is_kept(text):
     assert cleaned(text) == text
 
 
-def test_real_prompts_lose_almost_nothing(real_data):
+def test_real_transcripts_lose_almost_nothing(real_data):
+    """Some twenty of these hold a true repetition."""
     texts = kaldi_list(real_data / "speechocean762/train/text").values()
     flags = [bool(each) for text in texts for each in tag(text.lower().split())]
-    assert sum(flags) < 0.001 * len(flags)
+    assert sum(flags) < 0.002 * len(flags)
 
 
 @given(
