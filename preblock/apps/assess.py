@@ -19,17 +19,17 @@ from preblock.labels import SCALES
 from preblock.loading import encoder_file
 from preblock.pieces import FRAME_S, FRAME_SAMPLES, parts
 from preblock.runtime import stored_weights
-from preblock.runtime.hearing import hear, levels_of, spoken_part
+from preblock.runtime.hearing import hear, spoken_part
 from preblock.runtime.rater import Rater, on_curve, phone_starts
+from preblock.runtime.recogniser import holds_speech
 from preblock.runtime.session import cores, open_session, runner
-from preblock.runtime.speaking import is_sound
 
 NOTICE = (
     "These ratings, from 0 to 10, were learned from language learners reading English. "
     "They are no measure of stuttering severity, and no diagnosis."
 )
 PART_S, LONGEST_WITH_TEXT_S = 60, 600
-FEWEST_PHONES, FEWEST_PHONES_PER_S = 3, 1.0
+FEWEST_PHONES = 2
 
 Words = list[tuple[str, list[list[str]]]]
 
@@ -69,14 +69,11 @@ class Assessor:
             raise PreblockError(f"{path}: with --text, the limit is {LONGEST_WITH_TEXT_S} s")
         ratings, counts, by_word = [], [], {}
         for part in [audio.load(path)] if words else parts(audio.blocks(path), PART_S):
-            levels = levels_of(part)
-            if not (sound_s := is_sound(levels).sum() * FRAME_S):
+            if not holds_speech(part):
                 continue
             frames = hear(part, self._encode, self._pool.map)
             posteriors = self._rater.phones.log_posteriors(frames)
-            if (count := len(phone_starts(posteriors))) < max(
-                FEWEST_PHONES, FEWEST_PHONES_PER_S * sound_s
-            ):
+            if (count := len(phone_starts(posteriors))) < FEWEST_PHONES:
                 continue
             ratings.append(self._rater.rate(frames, posteriors))
             counts.append(count)

@@ -31,4 +31,5 @@ def write(hub_id: str, layers: list[int], path: Path) -> None:
             dynamic_shapes=({0: torch.export.Dim.DYNAMIC},),
             opset_version=OPSET,
             external_data=False,
+            verbose=False,
         )

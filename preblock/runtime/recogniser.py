@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import faster_whisper
 import numpy as np
 
-from preblock.audio import SAMPLE_RATE_HZ, Samples
+from preblock.audio import SAMPLE_RATE_HZ, SPEECH_RMS, Samples
 from preblock.pieces import parts
+from preblock.runtime.hearing import levels_of
 from preblock.runtime.intended import split_attempts
 
 VERSION = 1  # raise it when the same audio would give other words
@@ -27,6 +28,16 @@ class Word(NamedTuple):
     text: str
     start_s: float
     end_s: float
+
+
+def holds_speech(samples: Samples) -> bool:
+    return bool(faster_whisper.vad.get_speech_timestamps(_loud_enough(samples)))
+
+
+def _loud_enough(samples: Samples) -> Samples:
+    """The speech detector would pass over a quiet recording."""
+    loudest = float(np.percentile(levels_of(samples), 99))
+    return samples * np.float32(SPEECH_RMS / loudest) if 0 < loudest < SPEECH_RMS else samples
 
 
 class Pipeline(faster_whisper.BatchedInferencePipeline):
@@ -68,7 +79,7 @@ class Recogniser:
         start_s = 0.0
         for part in parts(blocks, PART_S):
             segments, _ = Pipeline(self._model).transcribe(
-                part,
+                _loud_enough(part),
                 vad_parameters=dict(SILENCES),
                 word_timestamps=timed,
                 batch_size=BATCH_WINDOWS,

@@ -34,20 +34,15 @@ def decibels(levels: np.ndarray) -> np.ndarray:
     return 20 * np.log10(levels + 1e-9)
 
 
-def is_sound(levels: np.ndarray) -> np.ndarray:
-    """The frames that stand out from the recording's noise."""
-    level_db = decibels(levels)
-    noise_db, loudest_db = np.percentile(level_db, [2, 99])
-    return level_db > max(
-        noise_db + ABOVE_NOISE_DB, loudest_db - BELOW_LOUDEST_DB, QUIETEST_SPEECH_DB
-    )
-
-
 def speaking_time_s(levels: np.ndarray, events: Iterable[Event]) -> float:
     """Sound, events and the silences under 2 s between them: a block can be silent."""
     if not len(levels):
         return 0.0
-    speaking = is_sound(levels)
+    level_db = decibels(levels)
+    noise_db, loudest_db = np.percentile(level_db, [2, 99])
+    speaking = level_db > max(
+        noise_db + ABOVE_NOISE_DB, loudest_db - BELOW_LOUDEST_DB, QUIETEST_SPEECH_DB
+    )
     for event in events:
         speaking[round(event.start_s / FRAME_S) : round(event.end_s / FRAME_S)] = True
     silences = np.diff(np.flatnonzero(speaking)) - 1

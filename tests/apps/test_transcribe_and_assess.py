@@ -32,7 +32,7 @@ def readings(real_data):
 def test_a_long_silence_and_noise_add_no_words_and_move_no_times(readings, capsys):
     first, second = map(audio.load, readings["file"][:2])
     hush = np.random.default_rng(0).normal(0, 0.002, 40 * RATE)
-    encode(talk := Path("talk.wav"), np.r_[first, hush, second])
+    encode(talk := Path("talk.wav"), 0.03 * np.r_[first, hush, second])
     encode(quiet := Path("quiet.wav"), hush)
     Path("bad.wav").write_text("no sound")
     assert transcribe_all([talk, Path("bad.wav"), quiet], "base", "json", None, True) == 1
