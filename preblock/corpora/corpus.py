@@ -12,6 +12,11 @@ from preblock.files import files_under
 from preblock.labels import SHARES
 
 MAX_CLIPS = 2_000_000
+PART_NAMES = dict.fromkeys(["val", "validation", "dev", "devel"], "val") | {
+    "train": "train",
+    "training": "train",
+    "test": "test",
+}
 EVENT_COLUMNS = ["clip", "start_s", "end_s"]
 SIMULATED_MARK = "simulated.json"
 

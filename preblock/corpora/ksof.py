@@ -5,13 +5,12 @@ from pathlib import Path
 import pandas as pd
 
 from preblock.corpora import sep28k
-from preblock.corpora.corpus import Corpus, audio_by_stem, clips_table, folder
+from preblock.corpora.corpus import PART_NAMES, Corpus, audio_by_stem, clips_table, folder
 from preblock.corpora.sheets import has_columns, read_sheet
 from preblock.errors import PreblockError
 from preblock.files import files_under
 
 SPELLED_OUT = {"sound_rep": "Sound Repetition", "word_rep": "Word / Phrase Repetition"}
-PARTS = {"train": "train", "devel": "val", "dev": "val", "val": "val", "test": "test"}
 
 
 def read(root: str | Path, min_votes: int = 2) -> Corpus:
@@ -33,7 +32,7 @@ def read(root: str | Path, min_votes: int = 2) -> Corpus:
             "show": "KSoF",
             "episode": speaker,
             "speaker": speaker,
-            "part": sheet.text("partition", optional=True).str.lower().map(PARTS),
+            "part": sheet.text("partition", optional=True).str.lower().replace(PART_NAMES),
             "file": key.map(found),
         }
     )

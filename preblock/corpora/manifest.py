@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from preblock.corpora import rubric
-from preblock.corpora.corpus import Corpus, clips_table, folder, to_samples
+from preblock.corpora.corpus import PART_NAMES, Corpus, clips_table, folder, to_samples
 from preblock.corpora.sheets import Sheet, read_sheet
 from preblock.corpora.textgrids import aligned_phones
 from preblock.corpora.words import words_table
@@ -14,7 +14,10 @@ from preblock.errors import PreblockError
 from preblock.files import files_under
 from preblock.labels import EVENT_TYPES, SCALES, TYPES
 
-RATING = re.compile(r"(fluency|pronunciation|rating|rater)(?:[ _-]+(.+)|(\d+))?")
+NAMES_A_RATER = r"rater(?:[ _-]*(?:id|name|number))?$"
+RATING = re.compile(
+    rf"(?!{NAMES_A_RATER})(fluency|pronunciation|rating|rater)(?:[ _-]+(.+)|(\d+))?"
+)
 
 
 def read(
@@ -48,7 +51,7 @@ def read(
             "recording": sound.where(is_span),
             "text": sheet.text("text", optional=True),
             "severity": sheet.text("severity", optional=True).str.lower(),
-            "part": sheet.text("part", optional=True).str.lower(),
+            "part": sheet.text("part", optional=True).str.lower().replace(PART_NAMES),
             "source": sheet.places,
             **{
                 label: _marks(sheet, label, min_votes or (1 if counts else None))
@@ -61,6 +64,9 @@ def read(
     if labelled:
         rows["event"] = rows.filter(["event", *EVENT_TYPES]).any(axis=1)
     rated = pd.concat(ratings).join(rows["clip"]).dropna(subset="value") if ratings else None
+    if rated is not None and "fluency" not in set(rated["scale"]):
+        by_rubric = rated[rated["scale"] == rubric.RUBRICS["fluency"]]
+        rated = pd.concat([rated, by_rubric.assign(scale="fluency")])
     return Corpus(
         "manifest",
         path,

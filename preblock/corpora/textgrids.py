@@ -19,19 +19,36 @@ PHONE_COLUMNS = ["clip", "word_number", "word", "phone", "start_s", "end_s"]
 def read(root: str | Path, name: str = "textgrids") -> Corpus:
     """Each TextGrid with the audio of its name. A folder is taken for a speaker."""
     root, rows = folder(root), []
-    sounds = audio_under(root)
-    beside = {str(path.with_suffix("")).lower(): str(path) for path in sounds}
-    anywhere = {path.stem.lower(): str(path) for path in sounds}
+    sounds: dict[str, dict[Path, Path]] = {}
+    for sound in audio_under(root):
+        sounds.setdefault(sound.stem.lower(), {})[sound.parent] = sound
     grids = {
         path.relative_to(root).with_suffix("").as_posix(): path
         for path in files_under(root, ".textgrid")
     }
     for clip, path in grids.items():
-        sound = beside.get(str(path.with_suffix("")).lower(), anywhere.get(path.stem.lower()))
+        file = _own_sound(path, list(sounds.get(path.stem.lower(), {}).values()))
         row = {"clip": clip, "episode": clip, "speaker": path.parent.name.casefold()}
-        rows.append(row | {"show": name, "file": sound, "source": str(path)})
+        rows.append(row | {"show": name, "file": file, "source": str(path)})
     clips, simulated = clips_table(pd.DataFrame(rows)), (root / SIMULATED_MARK).exists()
     return Corpus(name, root, clips, simulated, phones=aligned_phones(grids))
+
+
+def _own_sound(grid: Path, namesakes: list[Path]) -> str | None:
+    """Beside it; or in a folder named as its own is, as the aligner has it; or Common Phone's."""
+    for found in (
+        [each for each in namesakes if each.parent == grid.parent],
+        [each for each in namesakes if each.parent.name == grid.parent.name],
+        [each for each in namesakes if each.parent == grid.parent.with_name("wav")],
+        namesakes,
+    ):
+        if len(found) > 1:
+            raise PreblockError(
+                f"{grid}: its audio could be {found[0]} or {found[1]}; put it beside"
+            )
+        if found:
+            return str(found[0])
+    return None
 
 
 def aligned_phones(grids: dict[str, Path], required: bool = True) -> pd.DataFrame:

@@ -40,6 +40,8 @@ def read(root: str | Path, name: str = "timestamped") -> Corpus:
     clip_of = said.origins["file"].map({str(tables[each]): each for each in clip})
     table = words.words_table(words.timed_words(said, "wordstart", "wordend").assign(clip=clip_of))
     severity = sheet.text("severity", optional=True).fillna(speaker.map(_severities(tables)))
+    if table.empty:
+        raise PreblockError(f"{root}: holds no words")
     rows = pd.DataFrame(
         {
             "clip": clip,

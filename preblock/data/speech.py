@@ -50,13 +50,25 @@ class Speech:
         lot = self.clips["clip"].map(digest)
         return self.where(lot.groupby(self.speakers).rank(method="first") <= per_speaker)
 
-    def apart_from(self, other: "Speech") -> "Speech":
-        """Without the speakers who are in `other` too, by name or by sound."""
-        sounds = {span.digest for span in other.clips["span"] if span}
-        shared = self.clips["span"].map(lambda span: bool(span) and span.digest in sounds)
-        if self.corpus.name == other.corpus.name:
-            shared |= self.speakers.isin(other.speakers)
-        return self.where(~shared.astype(bool).groupby(self.clips["group"]).transform("any"))
+    def apart_from(self, other: "Speech", any_namesake: bool = False) -> "Speech":
+        """Without the speakers who are in `other` too, by a recording or by name.
+
+        Names mean the same within one kind of corpus, and among FluencyBank's.
+        """
+        shared = self._recordings.isin(other._recordings.dropna())
+        are_fluencybank = self.corpus.restricted and other.corpus.restricted
+        if any_namesake or are_fluencybank or self.corpus.name == other.corpus.name:
+            shared |= self._people.isin(other._people)
+        return self.where(~shared.groupby(self.clips["group"]).transform("any"))
+
+    @property
+    def _recordings(self) -> pd.Series:
+        return self.clips["span"].map(lambda span: span.digest.partition(":")[0] if span else None)
+
+    @property
+    def _people(self) -> pd.Series:
+        """A CHAT speaker is cohort/person/role."""
+        return self.speakers.str.casefold().str.replace(r"^[^/]+/([^/]+)/\w+$", r"\1", regex=True)
 
     @property
     def speakers(self) -> pd.Series:

@@ -64,6 +64,8 @@ def by_show(clips: pd.DataFrame, seed: int, val_share: float) -> list[Fold]:
 
 def published(clips: pd.DataFrame, seed: int, val_share: float) -> list[Fold]:
     """The corpus's own parts. Without a validation part, some training speakers become one."""
+    if unknown := set(clips["part"].dropna()) - {*PARTS, "unused"}:
+        raise PreblockError(f"a part is named {min(unknown)}; use train, val, test or unused")
     clips = clips[clips["part"].isin(PARTS)]
     if not {"train", "test"} <= set(clips["part"]):
         raise PreblockError("this corpus has no split of its own; use split=episode or kfold")

@@ -75,6 +75,8 @@ def ratio(above: ArrayLike, below: ArrayLike, groups: ArrayLike) -> Estimate:
 
 def average(values: pd.Series, groups: pd.Series) -> Estimate:
     """The mean of the values that are not missing, such as a catch rate or a Brier score."""
+    if values.empty:
+        return Estimate()
     group, known = codes(groups), values.notna()
     with np.errstate(invalid="ignore"):  # a resample may hold none of them
         draws = totals(np.bincount(group, values.fillna(0))) / totals(np.bincount(group, known))

@@ -16,14 +16,26 @@ PLAIN, OURS = SYSTEMS = ("plain", "preblock")
 # Whisper's own normaliser deletes fillers, and joins "two two seven" into one token.
 SPELLINGS = {"uhm": "um", "umm": "um", "erm": "um", "uhh": "uh", "ok": "okay", "mr": "mister"}
 SPELLINGS |= {"etc": "et cetera", "alright": "all right", "%": "percent", "&": "and"}
-TOKEN = re.compile(r"\d+(?:,\d{3})*(?:\.\d+|st|nd|rd|th)?|[^\W\d_]+(?:'[^\W\d_]+)*|[%&]")
+SPELLINGS |= {"dr": "doctor", "mrs": "missus"}
+REWRITES = {
+    r"\$1\b(?![,.]\d)": "1 dollar",
+    r"\$(\d+(?:[,.]\d+)*)": r"\1 dollars",
+    r"\b(\d\d?):00\b(?: o'clock)?": r"\1 o'clock",
+    r"\b(\d\d?):0(\d)\b": r"\1 oh \2",
+}
+TOKEN = re.compile(
+    r"\d+(?:,\d{3})*(?:\.\d+|st|nd|rd|th|(?<=0)'?s\b)?|[^\W\d_]+(?:'[^\W\d_]+)*|[%&]"
+)
 LONGEST_NUMBER = 15
 
 
 def normalised(text: str, spellings: Mapping[str, str], meant: str = "") -> list[str]:
     """Lower-case words. Digits are read as `meant` reads them, if it does: 227 is ambiguous."""
     words: list[str] = []
-    for token in TOKEN.findall(text.lower().replace("\u2019", "'")):
+    text = text.lower().replace("\u2019", "'")
+    for written, spoken in REWRITES.items():
+        text = re.sub(written, spoken, text)
+    for token in TOKEN.findall(text):
         ways = _readings(token) if token[0].isdecimal() else [spellings.get(token, token)]
         way = next((each for each in ways if f" {each} " in f" {meant} "), ways[0])
         words += SPELLINGS.get(way, way).split()
@@ -71,7 +83,9 @@ def figures(rows: pd.DataFrame) -> dict[str, Estimate]:
 
 
 def _readings(token: str) -> list[str]:
-    number = re.sub(r"[,a-z]", "", token)
+    number = re.sub(r"[,a-z']", "", token)
+    if token.endswith("s") and len(number) <= len("1980"):  # a decade
+        return [re.sub("y$", "ie", num2words(number, to="year")).replace("-", " ") + "s"]
     by_digit = " ".join(num2words(int(digit)) for digit in number if digit != ".")
     if len(number) > LONGEST_NUMBER:
         return [by_digit]

@@ -47,8 +47,8 @@ class LayerSvm(Protocol):
     family, layout = "layers", "sep28k"
 
     def speech(self, corpus: Corpus) -> Speech:
-        if corpus.clips[list(TYPES)].isna().all(axis=None):
-            raise PreblockError(f"{corpus.name} has no labels by type, such as {TYPES[0]}")
+        if not corpus.clips[list(TYPES)].notna().all().any():
+            raise PreblockError(f"{corpus.name} labels no type, such as {TYPES[0]}, in every clip")
         return Speech.of(corpus)
 
     def fit(self, lesson: Lesson) -> list[tuple[PCA, dict[str, Choice]]]:
@@ -94,6 +94,8 @@ class LayerSvm(Protocol):
                     "predicted": choice.decide(points).astype(int),
                 }
                 tables.append(pd.DataFrame(found).dropna(subset="label"))
+        if not any(map(len, tables)):
+            raise PreblockError(f"{speech.corpus.name} labels none of the types that were learned")
         return pd.concat(tables).rename_axis("row").reset_index()
 
     def _means(self, speech: Speech) -> np.ndarray:

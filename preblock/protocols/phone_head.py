@@ -76,6 +76,8 @@ class WithPhoneHead(Protocol):
         tables = [self.phones(speech) for speech in sources]
         every = pd.Series([phone for table in tables for phone in table["phone"]])
         require_classes(every, "phones")
+        if not self.phones(lesson.everything)["phone"].isin(every).any():
+            raise PreblockError("corpus and reference share no phone symbol; set task.lexicon")
         names, items = ["", *sorted(set(every))], []
         for speech, table in zip(sources, tables, strict=True):
             frames = self.frames(speech)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from preblock.console import say
 from preblock.corpora.corpus import Corpus
 from preblock.data.speech import Speech
 from preblock.errors import PreblockError
@@ -25,6 +26,11 @@ class Rated(Protocol):
             raise PreblockError(
                 f"ratings reach {median.max():g}, past five levels from {corpus.lowest_level}; "
                 "set corpus.lowest_level"
+            )
+        if median.min() < corpus.lowest_level or median.max() >= corpus.lowest_level + LEVELS:
+            highest = corpus.lowest_level + LEVELS - 1
+            say(
+                f"Ratings up to {corpus.lowest_level} make one level, as do those from {highest} up"
             )
         return speech.where(median.notna())
 

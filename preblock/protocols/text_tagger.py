@@ -44,7 +44,9 @@ class TextTagger(Tagger):
     def predict(self, model: Any, speech: Speech) -> pd.DataFrame:
         words = _words(speech)
         found = [
-            each for _, said in words.groupby("row")["word"] for each in intended.tag(list(said))
+            each
+            for _, said in words.groupby("row")["word"]
+            for each in intended.tag(list(said), punctuated=False)
         ]
         by_rules = {f"{flag}_{RULES}": [flag in each for each in found] for flag in FLAGS}
         return super().predict(model, speech).assign(word=words["word"], **by_rules)

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
 
 FILLER = re.compile(r"u+[hm]+|e+rm*|a+h+|e+h+m*|h+m+|m{2,}h?")
 NUMBERS = re.compile(
@@ -13,6 +15,7 @@ SHORT_WORDS = (
     "a i am an as at be by do go he hi if in is it me my no of oh ok on or ox pa so to up us we "
     "cry dry fly fry shy sky spy try why gym mr mrs ms dr tv"
 )
+TELLING = "tell told thank promise assure warn remind show"
 PREFIXES = ("re", "de", "co", "ex", "pre")  # as in re-read
 EDITING_TERMS = (("i", "mean"), ("or", "rather"), ("no", "wait"), ("sorry",), ("no",))
 # After one of these, what looks like an editing term is part of the sentence.
@@ -25,36 +28,56 @@ def bare(word: str) -> str:
     return re.sub(r"^\W+|\W+$", "", word.lower().replace("\u2019", "'"))
 
 
-def split_attempts(word: str, before: Sequence[str]) -> list[str]:
-    """Split "b-b-ball", and the restart in "will be-will be"; keep "re-read" and "so-so"."""
-    if len(trailing_off := re.split(r"(?<=\w\.\.\.)(?=\w)", word)) > 1:
-        return [each for part in trailing_off for each in split_attempts(part, before)]
+def split_attempts(words: Sequence[str]) -> list[list[str]]:
+    """For each of Whisper's words, those that were said: "b-b-ball" is three, "re-read" one."""
+    return [
+        [
+            attempt
+            for part in re.split(r"(?<=\w\.\.\.)(?=\w)", word)
+            for attempt in _attempts(before, part, after)
+        ]
+        for before, word, after in zip([".", *words], words, [*words[1:], ""], strict=False)
+    ]
+
+
+def _attempts(before: str, word: str, after: str) -> list[str]:
     *attempts, last = word.split("-")
-    recent = [bare(each) for each in before[-2:] if not _ends_sentence(each)]
-    if len(attempts) == 1 and attempts[0].isalpha() and bare(last) in recent:
+    starts, whole = [bare(each) for each in attempts], bare(last)
+    if not starts or not all(each.replace("'", "").isalpha() for each in starts):
+        return [word]
+    if starts == [bare(after)] and whole == bare(before):  # will be-will be
         return [f"{attempts[0]},", last]
-    starts = [bare(each) for each in attempts]
-    is_stuck = len(starts) > 1 and starts[0] == starts[1]
-    if not starts or not all(starts) or not (is_stuck or all(map(bare(last).startswith, starts))):
-        return [word]
-    is_word = starts[0] in PREFIXES or starts[0] == bare(last) != "i" or word == "T-test"
-    if (len(starts) == 1 and is_word) or starts[0].isdigit():
-        return [word]
-    return [f"{each}-" for each in attempts] + [last] * bool(last)
+    grows = all(later.startswith(earlier) for earlier, later in pairwise([*starts, whole]))
+    if len(starts) == 1:
+        is_letter = attempts[0].isupper() and len(starts[0]) == 1 and not _ends_sentence(before)
+        is_word = starts[0] in PREFIXES or starts[0] == whole or is_letter  # so-so, D-Day
+        is_stuck = grows and (not is_word or whole == "i")
+    else:
+        is_spelled = max(map(len, [*starts, whole])) == 1 and len({*starts, whole} - {""}) > 1
+        is_stuck = (grows or starts[0] == starts[1]) and not is_spelled
+    return [f"{each}-" for each in attempts] + [last] * bool(last) if is_stuck else [word]
 
 
-def tag(words: Sequence[str]) -> list[set[str]]:
-    """For each word, those of fp, rp, rv and pw that it seems to be."""
+def tag(words: Sequence[str], punctuated: bool = True) -> list[set[str]]:
+    """For each word, those of fp, rp, rv and pw that it seems to be.
+
+    If the text is `punctuated`, only commas or dashes make "no" or "I mean" an editing term.
+    """
     texts = [bare(word) for word in words]
     flags = [
-        {"fp"} if FILLER.fullmatch(text) and not (word.isupper() and len(text) > 1) else set()
-        for word, text in zip(words, texts, strict=True)
+        {"fp"} if _is_filler(word, before) else set()
+        for before, word in zip(["", *texts], words, strict=False)
     ]
-    for find in (_partial_words, _repetitions, _revisions, _repetitions):
+    for find in (_partial_words, _repetitions, partial(_revisions, punctuated), _repetitions):
         left = [at for at, found in enumerate(flags) if texts[at] and not found]
         for at, found in find([words[at] for at in left], [texts[at] for at in left]).items():
             flags[left[at]].update(found)
     return flags
+
+
+def _is_filler(word: str, before: str) -> bool:
+    is_unit = bare(word) == "mm" and NUMBERS.fullmatch(before)
+    return bool(FILLER.fullmatch(bare(word))) and not word.isupper() and not is_unit
 
 
 def _partial_words(words: list[str], texts: list[str]) -> dict[int, tuple[str, ...]]:
@@ -65,10 +88,10 @@ def _partial_words(words: list[str], texts: list[str]) -> dict[int, tuple[str, .
         no_word = text not in SHORT_WORDS.split() and (
             len(text) < 3 or not re.search("[aeiouy]", text)
         )
-        is_letter = words[at].isupper() and not again  # vitamin C contains
+        is_name = words[at][0].isupper() and not again  # vitamin C contains, Ed edited
         if not text.isalpha() or text == whole or _ends_sentence(words[at]):
             whole = text
-        elif whole.startswith(text) and (cut or (no_word and not is_letter)):
+        elif whole.startswith(text) and (cut or (no_word and not is_name)):
             found[at] = ("pw", "rp")
         elif cut and whole not in ("and", "or", "to"):  # pre- and post-war
             found[at] = ("pw", "rv")
@@ -85,11 +108,15 @@ def _repetitions(words: list[str], texts: list[str]) -> dict[int, tuple[str, ...
             while texts[at + times * size : at + (times + 1) * size] == unit:
                 times += 1
             after = texts[at + times * size : at + times * size + 1]
-            is_chain = unit[1:] in (["and"], ["after"]) and after == unit[:1]  # on and on and on
+            is_chain = (
+                unit[1:] in (["and"], ["after"], ["by"]) and after == unit[:1]
+            )  # on and on and on
             if is_chain:
                 at += times * size - 1
                 break
-            if times > 1 and not _is_meant(words[max(0, at - 1) : at + size], unit, times):
+            if times > 1 and not _is_meant(
+                words[max(0, at - 1) : at + size], words[at + size], unit, times
+            ):
                 found |= dict.fromkeys(range(at, at + (times - 1) * size), ("rp",))
                 at += (times - 1) * size - 1
                 break
@@ -97,8 +124,8 @@ def _repetitions(words: list[str], texts: list[str]) -> dict[int, tuple[str, ...
     return found
 
 
-def _is_meant(words: list[str], unit: list[str], times: int) -> bool:
-    """`words` are the first saying of `unit`, and the word before it."""
+def _is_meant(words: list[str], again: str, unit: list[str], times: int) -> bool:
+    """`words` are the first saying of `unit`, and the word before it; `again` follows."""
     if all(NUMBERS.fullmatch(text) for text in unit):
         return True
     if times > 2:
@@ -108,12 +135,18 @@ def _is_meant(words: list[str], unit: list[str], times: int) -> bool:
     )
     if len(unit) == 1 and (unit[0] in MEANT_TWICE.split() or unit[0] == "her"):
         return True
-    if unit in (["it"], ["you"]) and closes_clause:  # I saw it, it was red
-        return True
+    if unit in (["it"], ["you"]) and (closes_clause or bare(words[0]) in TELLING.split()):
+        return True  # I saw it, it was red
+    if (
+        len(unit) == 1
+        and all(each.istitle() for each in (words[-1], again))
+        and unit[0][:2] not in ("i", "i'")
+    ):
+        return True  # Bora Bora
     return len(unit) < 3 and _ends_sentence(words[-1])
 
 
-def _revisions(words: list[str], texts: list[str]) -> dict[int, tuple[str, ...]]:
+def _revisions(punctuated: bool, words: list[str], texts: list[str]) -> dict[int, tuple[str, ...]]:
     """An editing term, after which the speaker goes back to a word that they have just said."""
     found = dict[int, tuple[str, ...]]()
     for at in range(1, len(texts)):
@@ -121,6 +154,9 @@ def _revisions(words: list[str], texts: list[str]) -> dict[int, tuple[str, ...]]
             (each for each in EDITING_TERMS if tuple(texts[at : at + len(each)]) == each), ()
         )
         if not term or at + len(term) == len(texts) or texts[at - 1] in LEADS_ON.split():
+            continue
+        edges = words[at - 1], words[at + len(term) - 1]
+        if punctuated and not all(each.endswith((",", "-", "...")) for each in edges):
             continue
         for start in reversed(range(max(0, at - LONGEST_REVISED), at)):
             if _ends_sentence(words[start]):

@@ -86,22 +86,22 @@ class Recogniser:
                 **DECODING,
             )
             for segment in segments:
-                texts: list[str] = []
-                for text, first_s, last_s in _timed_texts(segment):
-                    for each in split_attempts(text, texts):
-                        texts.append(each)
-                        yield Word(each, round(start_s + first_s, 2), round(start_s + last_s, 2))
+                written = _timed_words(segment)
+                for word, said in zip(
+                    written, split_attempts([w.text for w in written]), strict=True
+                ):
+                    times_s = round(start_s + word.start_s, 2), round(start_s + word.end_s, 2)
+                    yield from (Word(text, *times_s) for text in said)
             start_s += len(part) / SAMPLE_RATE_HZ
 
 
-def _timed_texts(segment: Any) -> list[tuple[str, float, float]]:
+def _timed_words(segment: Any) -> list[Word]:
     if not segment.words:
-        return [(text, segment.start, segment.end) for text in segment.text.split()]
-    found: list[tuple[str, float, float]] = []
+        return [Word(text, segment.start, segment.end) for text in segment.text.split()]
+    found: list[Word] = []
     for word in segment.words:
         if found and not word.word.startswith(" "):  # the rest of "well-known" or "3.5"
-            text, start_s, _ = found.pop()
-            found.append((text + word.word, start_s, float(word.end)))
+            found[-1] = Word(found[-1].text + word.word, found[-1].start_s, float(word.end))
         elif word.word.strip():
-            found.append((word.word.strip(), float(word.start), float(word.end)))
+            found.append(Word(word.word.strip(), float(word.start), float(word.end)))
     return found

@@ -53,7 +53,12 @@ class Material:
     def lesson(self, fold: Fold, work: Path, log: Any) -> Lesson:
         reference = self.reference
         for tested in (self.part(fold.test), self.other):
-            reference = reference.apart_from(tested) if reference and tested else reference
+            if reference and tested:
+                reference = reference.apart_from(tested, any_namesake=True)
+        if reference and reference.clips.empty:
+            raise PreblockError(
+                "every speaker of reference is tested; give each a folder, and add others"
+            )
         return Lesson(self.part(fold.train), self.part(fold.val), reference, work / fold.name, log)
 
 
@@ -130,7 +135,10 @@ def _fold_table(
         if weights := protocol.weights(model):
             target = work / run.id / artifacts.weights_name(fold.name)
             stored_weights.save(target, weights, protocol.config["model"])
-        parts = {TEST: material.part(fold.test), OTHER: material.other}
+        parts = {
+            TEST: material.part(fold.test),
+            OTHER: material.other if fold is material.folds[0] else None,
+        }
         parts |= {"val": lesson.val} if protocol.predicts_validation else {}
         tables = [
             protocol.predict(model, speech)

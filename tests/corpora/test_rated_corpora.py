@@ -1,10 +1,11 @@
 import json
+import shutil
 
 import pytest
 from helpers import encode, tone
 
 from preblock import PreblockError
-from preblock.corpora import ksof, lexicon, manifest, speechocean762
+from preblock.corpora import ksof, lexicon, manifest, speechocean762, textgrids
 from preblock.data.speech import Speech
 
 KSOF = """segment_id,speaker,Block,Prolongation,Sound Repetition,Word / Phrase Repetition,Interjection,partition
@@ -78,6 +79,24 @@ def test_simulated_alignments_agree_with_the_dictionary(simulated_phones):
     words = simulated_phones.phones.groupby(["clip", "word_number", "word"])["phone"].agg(list)
     agree = [phones in lexicon.pronunciations(word)[0][1] for (*_, word), phones in words.items()]
     assert sum(agree) > 0.6 * len(agree)
+
+
+def test_a_textgrid_gets_its_own_speakers_audio(simulated_phones, tmp_path):
+    for speaker, clip in zip("ab", simulated_phones.clips.itertuples(), strict=False):
+        for source, target in (
+            (clip.source, "aligned/{}/1.TextGrid"),
+            (clip.file, "sound/{}/1.wav"),
+        ):
+            (path := tmp_path / target.format(speaker)).parent.mkdir(parents=True)
+            shutil.copy(source, path)
+    corpus = textgrids.read(tmp_path)
+    assert corpus.clips["file"].tolist() == [str(tmp_path / f"sound/{each}/1.wav") for each in "ab"]
+    (tmp_path / "m.csv").write_text(
+        "audio,speaker,start_s,end_s,rater_id,rating\nsound/a/1.wav,x,0,1,7,3\n"
+    )
+    tested = Speech.of(manifest.read(tmp_path))
+    assert tested.ratings("fluency").to_numpy().tolist() == [[3]]
+    assert Speech.of(corpus).apart_from(tested).speakers.tolist() == ["b"]
 
 
 def test_a_lexicon_of_ones_own(tmp_path):

@@ -79,6 +79,9 @@ def test_any_text_can_be_normalised(text):
 
 
 def test_numbers_become_words():
+    assert " ".join(transcripts.normalised("1980s: $5 at 7:00 or 3:05, Dr.", {})) == (
+        "nineteen eighties five dollars at seven o'clock or three oh five doctor"
+    )
     assert " ".join(transcripts.normalised("3rd, 1,200 or 2.5%", {})) == (
         "third one thousand two hundred or two point five percent"
     )

@@ -8,9 +8,7 @@ from preblock.runtime.intended import split_attempts, tag
 
 
 def spoken(text):
-    words = list[str]()
-    for word in text.split():
-        words += split_attempts(word, words)
+    words = [each for said in split_attempts(text.split()) for each in said]
     return [
         transcript.Spoken(w, at, at + 1, frozenset(f))
         for at, (w, f) in enumerate(zip(words, tag(words), strict=True))
@@ -44,6 +42,10 @@ def test_disfluencies_are_taken_out(said, meant):
         "I saw it. It was so-so, so I re-read it. Bye-bye!",
         "I am sorry I was late. He said no he could not.",
         "We went to Tokyo in India to be better, a apple.",
+        "More money means no more problems. I have money but I have no money for that.",
+        "You know I mean you no harm. I told you you were right.",
+        "Full time or part-time, one-on-one, on D-Day, A-A-R-O-N.",
+        "Ed edited 5 mm of Bora Bora, step by step by step.",
         "Vitamin C contains it, said the ER doctor.",
         "It went on and on and on, before and pre- and post-war.",
         "It has state-of-the-art parts, the face-to-face kind.",
