@@ -14,3 +14,10 @@ sweeps:
     overrides: [experiment=onset]
   - name: Onsets, with none
     overrides: [experiment=onset, corpus.precursor_strength=0]
+  - name: Onsets, with none, and 80 test speakers
+    overrides:
+      - experiment=onset
+      - corpus.precursor_strength=0
+      - corpus.seed=1
+      - corpus.episodes=160
+      - split.test_share=0.5
