@@ -36,9 +36,13 @@ def correlations(
 
 def one_rater(rows: pd.DataFrame) -> dict[str, Estimate]:
     """Each rating against the median of the others' ratings of that utterance."""
-    raters, place = rows.filter(like=RATER), rows[["speaker", "episode", "group"]]
+    raters, speaker = rows.filter(like=RATER), rows["speaker"].fillna(rows["episode"])
     pairs = pd.concat(
-        place.assign(own=raters[name], others=raters.drop(columns=name).median(axis=1))
+        rows[["episode", "group"]].assign(
+            speaker=speaker + name,  # a speaker's mean is one rater's, not all of theirs
+            own=raters[name],
+            others=raters.drop(columns=name).median(axis=1),
+        )
         for name in raters
     )
     pairs = pairs.dropna(subset=["own", "others"]).reset_index(drop=True)

@@ -56,7 +56,8 @@ class Panel:
         rows = self.rows(self.fullest.runs[0])
         unit = "speakers" if rows["speaker"].notna().all() else "episodes"
         return (
-            f"{'Simulated speech; ' * self.simulated}{self.title}; {rows['clip'].nunique():,} test "
+            f"{self.title}{' (synthetic speech)' * self.simulated}; "
+            f"{rows['clip'].nunique():,} test "
             f"utterances of {rows[unit[:-1]].nunique():,} {unit}"
         )
 

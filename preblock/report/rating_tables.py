@@ -61,7 +61,9 @@ def perceived_fluency(panel: Panel) -> Iterator[Table]:
         rows,
         f"Krippendorff's alpha among the raters is {alpha}; in the paper it is "
         f"{published.RATERS_ALPHA}.",
-        f"On {len(own):,} utterances. Raters are compared on their own scale, as interval data.",
+        f"On {len(own):,} utterances. Raters are compared on their own scale, as "
+        f"interval data. Raters "
+        "are told apart by column, which in speechocean762 may not be one person throughout.",
     )
     yield from _both_scales(panel)
     rows = [

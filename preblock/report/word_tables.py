@@ -14,6 +14,7 @@ from preblock.report.cohort import Variant, grouped
 from preblock.report.panel import Figures, Panel
 from preblock.report.table import Row, Table, above_chance, highest
 
+METRICS = {"recall": "recall", "f1": "F1"}
 UNITS = {"words": "word", "frames": "frame"}
 
 
@@ -66,7 +67,7 @@ def taggers(panel: Panel) -> Iterator[Table]:
 
     def rows_of(variant: Variant, found: Figures, metric: str = "recall") -> list[Row]:
         taggers = {variant.name: unit, RULES: f"{RULES}_{unit}"}
-        names = FLAGS | {name: f"{name} {metric}" for name in AVERAGES}
+        names = FLAGS | {name: f"{name} {METRICS[metric]}" for name in AVERAGES}
         return [
             {"tagger": name}
             | {title: found[f"{prefix}_{key}_{metric}"] for key, title in names.items()}
@@ -74,7 +75,7 @@ def taggers(panel: Panel) -> Iterator[Table]:
             if f"{prefix}_fp_{metric}" in found and (name != RULES or variant is chosen[-1])
         ]
 
-    for metric, title in (("recall", "Recall"), ("f1", "F1")):
+    for metric, title in METRICS.items():
         rows = []
         for variant in chosen:
             own, *rules = rows_of(variant, found := panel.figures(variant), metric)
@@ -84,8 +85,8 @@ def taggers(panel: Panel) -> Iterator[Table]:
             paper = dict(zip([*FLAGS.values(), "weighted recall"], values, strict=True))
             rows.append({"tagger": f"the paper's, on {corpus}", **paper})
         method = f"By {unit}. The weighted average weights each flag by how many {unit}s carry it."
-        finding = highest(rows, f"unweighted {metric}", "tagger")
-        yield Table(metric, f"{title} by flag", rows, finding, method)
+        finding = highest(rows, f"unweighted {title}", "tagger")
+        yield Table(metric, f"{title.capitalize()} by flag", rows, finding, method)
     if len(chosen) < len(panel.variants):
         rows = [
             {

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.metrics import f1_score, recall_score
 
-from preblock.evaluation import correlation, onsets, resampling, tags, transcripts
+from preblock.evaluation import correlation, onsets, ratings, resampling, tags, transcripts
 from preblock.labels import FLAGS
 
 SCIPY = {
@@ -33,10 +33,17 @@ def test_correlations_and_their_resamples_equal_scipys(measure, seed):
 
 def test_alpha_equals_the_librarys():
     rng = np.random.default_rng(0)
-    ratings = pd.DataFrame(rng.integers(3, size=(40, 4)) + rng.integers(5, size=(40, 1)))
-    ratings = ratings.mask(rng.random((40, 4)) < 0.4)
-    found = correlation.krippendorff_alpha(ratings, pd.Series(np.arange(40) % 10))
-    assert found.value == pytest.approx(krippendorff.alpha(ratings.to_numpy().T))
+    rated = pd.DataFrame(rng.integers(3, size=(40, 4)) + rng.integers(5, size=(40, 1)))
+    rated = rated.mask(rng.random((40, 4)) < 0.4)
+    found = correlation.krippendorff_alpha(rated, pd.Series(np.arange(40) % 10))
+    assert found.value == pytest.approx(krippendorff.alpha(rated.to_numpy().T))
+
+
+def test_raters_who_disagree_about_speakers_do_not_agree_by_speaker():
+    speakers = list("aabbcc")
+    rows = pd.DataFrame({"rater_x": [1, 1, 2, 2, 3, 3], "rater_y": [3, 3, 2, 2, 1, 1]})
+    found = ratings.one_rater(rows.assign(speaker=speakers, episode=speakers, group=speakers))
+    assert found["pearson_by_speaker"].value == pytest.approx(-1)
 
 
 @given(st.integers(0, 10_000))
