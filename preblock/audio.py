@@ -135,6 +135,8 @@ def _frame(samples: Samples, rate_hz: int) -> av.AudioFrame:
 def _open(path: Path) -> av.container.InputContainer:
     # A playlist can name URLs, and decoding must never reach the network.
     options = {"protocol_whitelist": "file"}
+    if path.suffix.lower() == ".wav":
+        options["max_probe_packets"] = "1"  # looking for DTS in it takes five times its decoding
     return av.open(f"file:{path}", "r", options=options, metadata_errors="ignore")
 
 
