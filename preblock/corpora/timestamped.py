@@ -39,7 +39,8 @@ def read(root: str | Path, name: str = "timestamped") -> Corpus:
     said = read_sheets([tables[each] for each in clip], WORD_COLUMNS)
     clip_of = said.origins["file"].map({str(tables[each]): each for each in clip})
     table = words.words_table(words.timed_words(said, "wordstart", "wordend").assign(clip=clip_of))
-    severity = sheet.text("severity", optional=True).fillna(speaker.map(_severities(tables)))
+    listed = speaker.map(_severities(tables)).astype("str")
+    severity = sheet.text("severity", optional=True).fillna(listed)
     if table.empty:
         raise PreblockError(f"{root}: holds no words")
     rows = pd.DataFrame(
@@ -51,7 +52,7 @@ def read(root: str | Path, name: str = "timestamped") -> Corpus:
             "number": start_s.groupby(speaker).rank(method="first") - 1,
             "start": to_samples(start_s),
             "stop": to_samples(end_s),
-            "severity": severity.astype("str").str.lower(),
+            "severity": severity.str.lower(),
             "file": clip.map(sounds),
             "source": sheet.places,
         }

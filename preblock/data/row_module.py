@@ -29,7 +29,8 @@ class Batches:
         return len(self.plan())
 
     def __iter__(self) -> Iterator[Batch]:
-        return map(self.gather, self.plan())
+        # Lazily: on resuming, Lightning makes the iterator before it restores the epoch.
+        yield from map(self.gather, self.plan())
 
 
 class RowDataModule(LightningDataModule):

@@ -113,14 +113,14 @@ def test_gop_falls_where_the_speech_is_not_the_text(supervision, simulated_phone
     settings = ["experiment=gop", "corpus=manifest", f"corpus.root={tmp_path}", "split=episode"]
     settings += [
         "split.test_share=0.3",
-        f"reference.root={simulated_phones.root}",
+        "reference.seed=1",
         "task.best_share=0",
     ]
     settings += [f"task.supervision={supervision}"]
     settings += [
         "model.front_end._target_=tiny.MelFrames",
         "optimizer.lr=0.03",
-        "trainer.max_epochs=30",
+        "trainer.max_epochs=12",
         "batch_size=4",
     ]
     found = run(*settings)

@@ -68,7 +68,7 @@ def test_a_clip_without_a_target_trains_only_the_event_head(monkeypatch):
 def test_the_teacher_hears_the_target_and_only_where_it_has_audio():
     data, task = fold(), task_for("experiment=fgl")
     data.windows.index[5] = -1
-    teacher = task.data_module(data, 8, 0).train["teacher"]
+    teacher = pd.Series(task.data_module(data, 8, 0).train.gather(data.train.index)["teacher"])
     assert teacher.index[teacher.isna()].tolist() == [4, 59]
     assert teacher[0] == pytest.approx(
         run_network(data.baseline, data.windows, np.array([1]))[0, 0], abs=1e-6

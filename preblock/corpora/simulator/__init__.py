@@ -51,9 +51,8 @@ def _read_episodes(root: str | Path, name: str) -> Corpus:
     first = dict.fromkeys(["show", "episode", "speaker", "start"], "first")
     turns = said.groupby("clip").agg(first | {"stop": "last"})
     events = said[said["kind"].isin(EVENT_TYPES)]
-    times_s = (
-        events[["start", "stop"]].sub(events["clip"].map(turns["start"]), axis=0) / SAMPLE_RATE_HZ
-    )
+    starts = turns["start"][events["clip"]].to_numpy()
+    times_s = events[["start", "stop"]].sub(starts, axis=0) / SAMPLE_RATE_HZ
     turns["recording"] = turns["episode"].map(corpus.clips.groupby("episode")["recording"].first())
     timed = events[["clip"]].assign(start_s=times_s["start"], end_s=times_s["stop"])
     return replace(corpus, timeline=Timeline(clips_table(turns.reset_index()), timed))
