@@ -2,7 +2,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
@@ -20,16 +19,16 @@ EPISODES = ["good", "dead", "stalled", "short", "page", "flaky"]
 def host(tmp_path):
     """A podcast host on loopback, with one episode for each way of going wrong."""
     whole = encode(tmp_path / "whole.wav", SPEECH).read_bytes()
-    files = {"good": whole, "flaky": whole, "page": b"<html>Moved</html>"}
+    files = {"good": whole, "flaky": whole, "stalled": whole, "page": b"<html>Moved</html>"}
     files["short"] = encode(tmp_path / "short.wav", SPEECH[: 4 * RATE]).read_bytes()
-    requests = []
+    requests, recovered = [], threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             name, asked = self.path[1:], self.headers.get("Range")
             requests.append((name, asked))
-            if name == "stalled":
-                return time.sleep(2)
+            if name == "stalled" and not recovered.is_set():
+                return recovered.wait()
             if name not in files:
                 return self.send_error(404)
             body = files[name][int(asked[6:-1]) if asked else 0 :]
@@ -55,17 +54,18 @@ def host(tmp_path):
         links = [f"Café, t, {url}/{name}, Talk, {number}" for number, name in enumerate(EPISODES)]
         files["SEP-28k_episodes.csv"] = "\n".join(links).encode()
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield url, requests
+        yield url, requests, recovered
+        recovered.set()
         server.shutdown()
 
 
 def test_it_gets_what_it_can_and_resumes(tmp_path, host):
-    (url, requests), root = host, tmp_path / "corpus"
-    count, failures = download("sep28k", root, url, timeout_s=0.5)
+    (url, requests, recovered), root = host, tmp_path / "corpus"
+    count, failures = download("sep28k", root, url, timeout_s=3)
     assert count == 6
     assert failures == {
         "Talk/1": "HTTP 404 Not Found",
-        "Talk/2": "the host stalled for 0.5 s",
+        "Talk/2": "the host stalled for 3 s",
         "Talk/3": "the audio ends before 1 of its 2 clips",
         "Talk/4": "the link gives no audio, or a broken file",
         "Talk/5": "the transfer broke off",
@@ -78,7 +78,8 @@ def test_it_gets_what_it_can_and_resumes(tmp_path, host):
     assert (root / "wavs/Talk/0.wav").exists()
 
     requests.clear()
-    assert "Talk/5" not in download("sep28k", root, url, timeout_s=0.5)[1]
+    recovered.set()
+    assert list(download("sep28k", root, url, timeout_s=60)[1]) == ["Talk/1", "Talk/3", "Talk/4"]
     assert "good" not in dict(requests)
     assert int(dict(requests)["flaky"][6:-1]) > 0
     for name in ("0/Talk_0_1.wav", "5/Talk_5_1.wav"):
@@ -88,20 +89,26 @@ def test_it_gets_what_it_can_and_resumes(tmp_path, host):
 
 
 def test_the_command_ends_with_what_it_could_not_get(tmp_path, host):
-    url, _ = host
-    result = cli("download", "sep28k", "corpus", "--labels-url", url, "--timeout-s", "0.5")
+    url, _, _ = host
+    result = cli("download", "sep28k", "corpus", "--labels-url", url, "--timeout-s", "3")
     assert "1 of 6 episodes" in result.stdout
     assert "Talk/1" in result.stdout.split("Could not get")[1]
     assert "404" in error_line(cli("download", "sep28k", "other", "--labels-url", f"{url}/wrong"))
 
 
 def test_a_killed_download_is_completed_by_the_same_command(tmp_path, host):
-    command = ["download", "sep28k", "out", "--labels-url", host[0], "--timeout-s", "1"]
+    url, _, recovered = host
+    command, half = (
+        ["download", "sep28k", "out", "--labels-url", url],
+        tmp_path / "out/.partial/Talk_5",
+    )
     with subprocess.Popen([sys.executable, *CLI, *command]) as process:
-        wait_until(lambda: any(name == "stalled" for name, _ in host[1]))
+        # The stalled episode keeps the command alive until half of the flaky one is on disk.
+        wait_until(lambda: half.exists() and half.stat().st_size)
         process.kill()
+    recovered.set()
     assert process.returncode == -signal.SIGKILL
     assert cli(*command).returncode == 0
-    for episode in (0, 5):
+    for episode in (0, 2, 5):
         found = audio.load(tmp_path / f"out/clips/Talk/{episode}/Talk_{episode}_1.wav")
         np.testing.assert_allclose(found, SPEECH[64_000:112_000], atol=1e-4)
