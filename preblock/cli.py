@@ -11,6 +11,7 @@ from typer import Argument, Option
 
 from preblock.console import print_table, say_error
 from preblock.errors import PreblockError
+from preblock.startup import heavy_imports
 
 app = typer.Typer(
     help="Detect and predict stuttering events in speech. Not a diagnostic tool.\n\n"
@@ -80,7 +81,8 @@ def evaluate(run: RunName, corpus: CorpusName, root: Folder, min_votes: MinVotes
     from preblock.tracking import Store
 
     found, utterances = Store().find(run), read_corpus(corpus, root, min_votes)
-    from preblock import transfer
+    with heavy_imports():
+        from preblock import transfer
 
     transfer.evaluate(found, utterances)
 
@@ -88,13 +90,14 @@ def evaluate(run: RunName, corpus: CorpusName, root: Folder, min_votes: MinVotes
 @app.command()
 def study(
     name: Annotated[
-        str, Argument(help="Such as paper, timestamped or ratings, or a recipe's YAML file.")
+        str, Argument(help="Such as paper, timestamped or fluency, or a recipe's YAML file.")
     ],
     overrides: Annotated[list[str] | None, Argument(help="Hydra overrides for each run.")] = None,
     out: Annotated[Path | None, Option(help="Default: results/NAME/report.html.")] = None,
 ) -> None:
     """Run a recipe's sweeps, skipping finished runs, and write the report."""
-    from preblock.study import run_study
+    with heavy_imports():
+        from preblock.study import run_study
 
     print(f"Wrote {run_study(name, overrides or [], out)}")
 
@@ -107,8 +110,9 @@ def report(
     ),
 ) -> None:
     """Write one page of tables and figures, with CSV, LaTeX and PDF copies beside it."""
-    from preblock.reporting import write_report
-    from preblock.tracking import Store
+    with heavy_imports():
+        from preblock.reporting import write_report
+        from preblock.tracking import Store
 
     store = Store()
     write_report([store.find(run) for run in runs] if runs else store.trained()[::-1], out)
@@ -137,7 +141,8 @@ def export(
     ] = False,
 ) -> None:
     """Write a run's model as ONNX, Core ML and TFLite, checked against PyTorch."""
-    from preblock import shipping
+    with heavy_imports():
+        from preblock import shipping
 
     chosen = [each.value for each in (formats or []) + (more_formats or [])]
     files = shipping.export_model(run, out, chosen, input_kind.value, private_use)

@@ -19,6 +19,7 @@ from preblock import bundled
 from preblock.console import say_error
 from preblock.errors import PreblockError
 from preblock.files import digest, write_text
+from preblock.startup import heavy_imports
 
 RUN_ID_FILE = "run_id"  # in each sweep job's folder
 INTERRUPTED = 130
@@ -54,7 +55,8 @@ def _run(composed: DictConfig, sweep: tuple[str, str] | None = None) -> str | No
         config = cast(Any, OmegaConf.to_container(composed, resolve=True, throw_on_missing=True))
     except MissingMandatoryValue as error:
         raise PreblockError(f"{error.full_key} is not set; add {error.full_key}=...") from error
-    from preblock.training.experiment import run_experiment  # slow, and --help needs none of it
+    with heavy_imports():
+        from preblock.training.experiment import run_experiment
 
     run = run_experiment(config, sweep)
     return run.id if run else None

@@ -1,0 +1,19 @@
+"""Start and end sooner, where a command needs PyTorch or MLflow."""
+
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def heavy_imports() -> Iterator[None]:
+    """Their objects last as long as the process, so the collector need never walk them."""
+    modules = len(sys.modules)
+    gc.disable()
+    try:
+        yield
+        if len(sys.modules) > modules:  # else this would keep a sweep's earlier jobs alive
+            gc.freeze()
+    finally:
+        gc.enable()
