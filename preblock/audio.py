@@ -1,6 +1,7 @@
 """Any file or array as 16 kHz mono float32. The only place that decodes."""
 
 import io
+import math
 import wave
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
@@ -46,8 +47,8 @@ def as_samples(array: ArrayLike) -> Samples:
         return samples.astype(np.float32) / np.float32(INT16_FULL_SCALE)
     if samples.dtype.kind != "f":
         raise PreblockError(f"{samples.dtype} samples have no known scale; pass float32 or int16")
-    peak = np.abs(samples).max(initial=0)
-    if not np.isfinite(peak):
+    peak = float(np.abs(samples).max(initial=0))
+    if not math.isfinite(peak):
         raise PreblockError("the samples hold NaN or infinity")
     if peak > MAX_PEAK:
         raise PreblockError(f"samples reach {peak:g}; scale them to between -1 and 1")

@@ -1,6 +1,6 @@
 """The graph of a causal model: a decision costs only its new audio."""
 
-import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -26,18 +26,23 @@ class HopGraph(Exportable):
         self.hops = round(WINDOW_S / hop_s)
         self.fading = 0.5 ** (hop_s / self.rule["half_life_s"])
         hop = torch.zeros(1, round(hop_s * SAMPLE_RATE_HZ))
+        self._step(hop, memory := Memory())
+        self.sizes = [each.shape[1] for each in memory.kept]
         self.description = replace(
             self.description,
             input_shape=[hop.shape[1]],
             outputs=[*self.heads, "preblock_with_rate"],
-            state_size=self(hop, None)[-1].shape[1],
+            state_size=sum(self.sizes),
         )
 
     def example(self, batch: int = 1) -> tuple[Tensor, ...]:
         return *super().example(), torch.zeros(1, self.description.state_size)
 
-    def forward(self, samples: Tensor, state: Tensor | None) -> tuple[Tensor, ...]:
-        memory = Memory(state)
+    def forward(self, samples: Tensor, state: Tensor) -> tuple[Tensor, ...]:
+        scores = self._step(samples, memory := Memory(state.split(self.sizes, dim=1)))
+        return *scores.flatten().split(1), torch.cat(memory.kept, dim=1)
+
+    def _step(self, samples: Tensor, memory: "Memory") -> Tensor:
         peaks = memory.recall(samples.abs().amax(dim=1, keepdim=True), self.hops - 1)
         frames = self.front_end(memory.recall(samples, self.front_end.hop))
         logits = self.network.decide(self.network.encode(frames, memory.recall), memory.recall)
@@ -51,24 +56,22 @@ class HopGraph(Exportable):
         events = sums[:, :1] + rule["prior_windows"] * rule["prior_rate"]
         others = sums[:, 1:] + rule["prior_windows"] - events
         both = rule["rate_slope"] * (events / others).log() + rule["audio_slope"] * logits[:, 1:2]
-        scores = torch.cat([scores, (both + rule["intercept"]).sigmoid()], dim=1) * speaking
-        return *scores.unbind(dim=1), torch.cat(memory.kept, dim=1)
+        return torch.cat([scores, (both + rule["intercept"]).sigmoid()], dim=1) * speaking
 
 
 class Memory:
-    """Hands out one flat state piece by piece, and gathers the next. None is a state of zeros."""
+    """Hands out the state piece by piece, and gathers the next. With no pieces, it is all zeros."""
 
-    def __init__(self, state: Tensor | None) -> None:
-        self.state, self.used = state, 0
+    def __init__(self, pieces: Sequence[Tensor] = ()) -> None:
+        self.pieces = pieces
         self.kept: list[Tensor] = []
 
     def take(self, shape: tuple[int, ...]) -> Tensor:
-        if self.state is None:
-            return torch.zeros(shape)
-        start, self.used = self.used, self.used + math.prod(shape)
-        return self.state[:, start : self.used].reshape(shape)
+        return self.pieces[len(self.kept)].reshape(shape) if self.pieces else torch.zeros(shape)
 
     def recall(self, frames: Tensor, count: int) -> Tensor:
-        joined = torch.cat([self.take((*frames.shape[:-1], count)), frames], dim=-1)
-        self.kept.append(joined[..., -count:].flatten(1))
-        return joined
+        # Kept frame by frame, as `products` reads them, so that onnxruntime drops the transposes.
+        rows = frames.movedim(-1, 1)
+        joined = torch.cat([self.take((1, count, *rows.shape[2:])), rows], dim=1)
+        self.kept.append(joined[:, -count:].flatten(1))
+        return joined.movedim(1, -1)

@@ -5,6 +5,7 @@ from pathlib import Path
 import torch
 
 from preblock.export.formats import File, Format, quiet
+from preblock.export.products import with_products
 from preblock.export.window_graph import Exportable
 from preblock.runtime.description import METADATA_KEY
 from preblock.runtime.session import open_session, runner
@@ -17,7 +18,7 @@ def write(module: Exportable, folder: Path) -> list[File]:
     description, path = module.description, folder / "model.onnx"
     with quiet():
         program = torch.onnx.export(
-            module,
+            with_products(module) if description.state_size else module,
             module.example(batch=2),  # a batch of one would be taken for a constant
             input_names=description.graph_inputs,
             output_names=description.graph_outputs,
