@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -8,6 +9,10 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # test workers already fill the cores
+
+
+def pytest_collection_finish():
+    gc.freeze()  # see preblock/startup.py
 
 
 @pytest.fixture(scope="session", autouse=True)

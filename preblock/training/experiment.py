@@ -1,6 +1,8 @@
 """Run one experiment from start to end."""
 
 from collections.abc import Callable
+from functools import cache, partial
+from pathlib import Path
 
 from preblock import artifacts
 from preblock.config import Config, run_key
@@ -14,14 +16,15 @@ from preblock.tasks.fitting import launched_rank
 from preblock.tasks.hardware import best_device
 from preblock.tasks.inference import build, model_windows
 from preblock.tracking import FINISHED, Run, Store
-from preblock.training import lifecycle, settings
+from preblock.training import settings
 from preblock.training.folds import FoldTrainer
+from preblock.training.lifecycle import Sweep, run_once
 from preblock.training.record import record
 from preblock.training.starting import Start
 
 
-def run_experiment(config: Config, sweep: tuple[str, str] | None = None) -> Run | None:
-    """Train and evaluate. `sweep` is an id and a name. A rank other than 0 returns no run."""
+def run_experiment(config: Config, sweep: Sweep = None) -> Run | None:
+    """Train and evaluate. A rank other than 0 returns no run."""
     if not isinstance(config["resume"], bool):
         config = _config_to_resume(str(config["resume"]))
     settings.check(config)
@@ -44,7 +47,7 @@ def run_experiment(config: Config, sweep: tuple[str, str] | None = None) -> Run 
     if launched_rank():
         _follow(store, config, examples)
         return None
-    return _lead(store, config, examples, store.sweep_tags(*sweep) if sweep else {})
+    return _lead(store, config, examples, sweep)
 
 
 def load_examples(config: Config) -> Examples:
@@ -58,23 +61,22 @@ def load_examples(config: Config) -> Examples:
     return examples
 
 
-def _lead(store: Store, config: Config, examples: Examples, sweep: dict[str, str]) -> Run:
-    key = run_key(config, examples.fingerprint)
-    with store.claim(key):
-        if twin := lifecycle.finished_twin(store, key, config, sweep):
-            return twin
-        baseline = _baseline(store, config, examples, sweep)
-        tags = sweep | {"baseline_run": baseline and baseline.id}
-        with lifecycle.tracked(store, key, config, examples, tags) as run:
-            trainer = _trainer(store, config, examples, baseline, run.log_metrics)
-            table, checkpoints = trainer.run()
-            record(run, trainer, table, checkpoints, store.work_folder(key) / run.id)
-    return run
+def _lead(store: Store, config: Config, examples: Examples, sweep: Sweep) -> Run:
+    baseline = cache(partial(_baseline, store, config, examples, sweep))
+
+    def tags() -> dict[str, str]:
+        return {"baseline_run": found.id} if (found := baseline()) else {}
+
+    def train(run: Run, work: Path) -> None:
+        trainer = _trainer(store, config, examples, baseline(), run.log_metrics)
+        record(run, trainer, *trainer.run(), work / run.id)
+
+    return run_once(store, config, examples, sweep, tags, train)
 
 
 def _follow(store: Store, config: Config, examples: Examples) -> None:
     """Under torchrun or Slurm, the other ranks join each fit and leave the rest to rank 0."""
-    trainer = _trainer(store, config, examples, _baseline(store, config, examples, {}), print)
+    trainer = _trainer(store, config, examples, _baseline(store, config, examples, None), print)
     for fold in examples.folds:
         trainer.fit(fold)
     if len(examples.folds) > 1:
@@ -92,9 +94,7 @@ def _trainer(
     return FoldTrainer(config, examples, windows, work, log, baseline, start)
 
 
-def _baseline(
-    store: Store, config: Config, examples: Examples, sweep: dict[str, str]
-) -> Run | None:
+def _baseline(store: Store, config: Config, examples: Examples, sweep: Sweep) -> Run | None:
     if config["recalibrate"] or not settings.task_class(config).needs_baseline:
         return None
     baseline = settings.baseline_of(config)

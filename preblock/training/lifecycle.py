@@ -2,15 +2,16 @@
 
 import shutil
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any, Protocol
 
 import yaml
 
 from preblock import artifacts, tracking
-from preblock.config import Config, flatten
+from preblock.config import Config, flatten, run_key
 from preblock.console import say
 from preblock.corpora.corpus import Corpus
 from preblock.data.splits import Fold
@@ -20,6 +21,8 @@ from preblock.tracking import Run, Store
 from preblock.training import settings
 
 SPLIT_FORMAT_VERSION = 1
+
+Sweep = tuple[str, str] | None  # its id and name
 
 
 class Examples(Protocol):
@@ -33,7 +36,27 @@ class Examples(Protocol):
     def fingerprint(self) -> str: ...
 
 
-def finished_twin(store: Store, key: str, config: Config, sweep: dict[str, str]) -> Run | None:
+def run_once(
+    store: Store,
+    config: Config,
+    examples: Examples,
+    sweep: Sweep,
+    own_tags: Callable[[], dict[str, Any]],
+    train: Callable[[Run, Path], None],
+) -> Run:
+    """`train` is given the run and its work folder. Neither function is called for a reused run."""
+    key = run_key(config, examples.fingerprint)
+    tags = store.sweep_tags(*sweep) if sweep else {}
+    with store.claim(key):
+        if twin := _finished_twin(store, key, config, tags):
+            return twin
+        with _tracked(store, key, config, examples, tags | own_tags()) as run:
+            train(run, store.work_folder(key))
+    print(f"Run {run.id}. Open it with `preblock ui`.", flush=True)
+    return run
+
+
+def _finished_twin(store: Store, key: str, config: Config, sweep: dict[str, str]) -> Run | None:
     """A finished run with this key, if the user reuses runs or this sweep has just made it."""
     for run in store.search(tracking.FINISHED, key=key):
         if config["reuse"] or (sweep and run.tags.get("sweep") == sweep["sweep"]):
@@ -43,7 +66,7 @@ def finished_twin(store: Store, key: str, config: Config, sweep: dict[str, str])
 
 
 @contextmanager
-def tracked(
+def _tracked(
     store: Store, key: str, config: Config, examples: Examples, tags: dict[str, Any]
 ) -> Iterator[Run]:
     """A new run, or the unfinished one with this key. The caller holds the key's claim."""

@@ -54,7 +54,6 @@ def record(
     data = " (simulated speech)" if examples.corpus.simulated else ""
     shown = [line.cells() for line in lines if line.estimate.rows or "speaker" not in line.key]
     print_table(f"{run.name}: test results{data}", summary.HEADER, shown)
-    print(f"Run {run.id}. Open it with `preblock ui`.", flush=True)
 
 
 def _needs(config: Config) -> str | None:

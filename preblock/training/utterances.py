@@ -62,28 +62,22 @@ class Material:
         return Lesson(self.part(fold.train), self.part(fold.val), reference, work / fold.name, log)
 
 
-def run_utterances(config: Config, sweep: tuple[str, str] | None) -> Run | None:
+def run_utterances(config: Config, sweep: lifecycle.Sweep) -> Run | None:
     protocol = build(config["task"], _partial_=True)(config)
     material = _read(protocol, config)
-    store, key = Store(create=True), run_key(config, material.fingerprint)
-    work = store.work_folder(key)
+    store, folds = Store(create=True), material.folds + _last_fit(config, material)
     if launched_rank():  # the other ranks join each fit, and leave the rest to rank 0
-        for fold in material.folds + _last_fit(config, material):
+        work = store.work_folder(run_key(config, material.fingerprint))
+        for fold in folds:
             protocol.fit(material.lesson(fold, work, print))
         return None
-    tags: dict[str, Any] = store.sweep_tags(*sweep) if sweep else {}
-    with store.claim(key):
-        if twin := lifecycle.finished_twin(store, key, config, tags):
-            return twin
-        tags |= {
-            "family": protocol.family,
-            "test_corpus": material.other and material.other.corpus.name,
-        }
-        with lifecycle.tracked(store, key, config, material, tags) as run:
-            folds = material.folds + _last_fit(config, material)
-            tables = [_fold_table(protocol, material, fold, work, run) for fold in folds]
-            _record(run, protocol, material, pd.concat(tables, ignore_index=True), work / run.id)
-    return run
+
+    def train(run: Run, work: Path) -> None:
+        tables = [_fold_table(protocol, material, fold, work, run) for fold in folds]
+        _record(run, protocol, material, pd.concat(tables, ignore_index=True), work / run.id)
+
+    tags = {"family": protocol.family, "test_corpus": material.other and material.other.corpus.name}
+    return lifecycle.run_once(store, config, material, sweep, tags.copy, train)
 
 
 def _read(protocol: Protocol, config: Config) -> Material:
@@ -173,4 +167,3 @@ def _record(
             lines = [[key, each, f"{each.rows:,}", each.groups] for key, each in figures.items()]
             kind = " (simulated speech)" if speech.corpus.simulated else ""
             print_table(f"{run.name}: test results on {speech.corpus.name}{kind}", HEADER, lines)
-    print(f"Run {run.id}. Open it with `preblock ui`.", flush=True)
