@@ -77,7 +77,12 @@ def count_audio(clips: pd.DataFrame) -> dict[str, int]:
 def broken_promises(clips: pd.DataFrame) -> list[str]:
     """A message for each clip whose audio a table names, and that is not usable."""
     lacking = clips[clips["source"].notna() & (clips["audio"] != "ok")]
-    return [f"{row.source}: the audio of {row.clip} is {row.audio}" for row in lacking.itertuples()]
+    cut_short = lacking["recording"].map(lambda path: isinstance(path, str) and Path(path).exists())
+    why = lacking["audio"].mask(
+        cut_short.astype(bool) & (lacking["audio"] == "missing"), "past the end of its recording"
+    )
+    rows = zip(lacking["source"], lacking["clip"], why, strict=True)
+    return [f"{source}: the audio of {clip} is {status}" for source, clip, status in rows]
 
 
 def inspect(paths: pd.Series, root: Path) -> dict[str, Finding]:

@@ -29,7 +29,7 @@ def read_tier(tier: str) -> Reading:
     words, said = reading.words, reading.said
     scope, said_scope = 0, 0  # a bracketed code applies to words[scope:] and said[said_scope:]
     last_repeat: tuple[int, list[str]] | None = None
-    for token in TOKEN.findall(tier):
+    for token in TOKEN.findall(PAUSE.sub(r" \g<0> ", tier.replace("\u2019", "'"))):
         if token == "<":
             opened.append((len(words), len(said)))
         elif token in ("[", "]") or (token == ">" and not opened):
@@ -48,7 +48,7 @@ def read_tier(tier: str) -> Reading:
             reading.codes["revision"] += 1
         elif PAUSE.fullmatch(token):
             reading.codes["pause"] += 1
-        elif token[0] not in "[+\x15":
+        elif token[0] not in "[+\x15" and token != ",":
             scope, said_scope = len(words), len(said)
             _add_word(reading, token)
         if token in RETRACINGS:
@@ -71,9 +71,11 @@ def _add_word(reading: Reading, token: str) -> None:
     if re.match(r"&[=*{}]|0", token):  # an act, another's word, or a word that was left out
         return
     token, codes = token.partition("@")[0], reading.codes  # the colon of @s:eng is no prolongation
+    if token.count("↫") % 2:
+        raise PreblockError("a ↫ has no partner")
     segments = REPEATED_SEGMENT.findall(token)
     codes["part_word_rep"] += len(segments)
-    codes["part_word_rep_units"] += sum(segment.count("-") + 1 for segment in segments)
+    codes["part_word_rep_units"] += sum(segment.strip("-").count("-") + 1 for segment in segments)
     codes["prolongation"] += len(re.findall(r"[^\s:]:", token))
     codes["block"] += token.count("≠") + token.startswith("^")  # the older code for a block
     codes["broken_word"] += token[1:].count("^")

@@ -89,6 +89,11 @@ def clips_table(rows: pd.DataFrame) -> pd.DataFrame:
     return clips.sort_values(["episode", "number", "clip"], ignore_index=True)
 
 
+def speaker_names(names: pd.Series) -> pd.Series:
+    """The same whatever their letter case, and after a spreadsheet has turned 010 into 10."""
+    return names.str.casefold().str.replace(r"^0+(\d+)$", r"\1", regex=True)
+
+
 def to_samples(seconds: pd.Series) -> pd.Series:
     return np.rint(seconds * audio.SAMPLE_RATE_HZ)
 

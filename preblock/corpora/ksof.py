@@ -5,7 +5,14 @@ from pathlib import Path
 import pandas as pd
 
 from preblock.corpora import sep28k
-from preblock.corpora.corpus import PART_NAMES, Corpus, audio_by_stem, clips_table, folder
+from preblock.corpora.corpus import (
+    PART_NAMES,
+    Corpus,
+    audio_by_stem,
+    clips_table,
+    folder,
+    speaker_names,
+)
 from preblock.corpora.sheets import has_columns, read_sheet
 from preblock.errors import PreblockError
 from preblock.files import files_under
@@ -24,7 +31,7 @@ def read(root: str | Path, min_votes: int = 2) -> Corpus:
     name = sheet.text("segment_id").str.lower().str.removesuffix(".wav")
     key = name.str.lstrip("0")  # a spreadsheet turns 0010 into 10
     sheet.refuse(key.duplicated(), "segment_id", "is listed twice")
-    speaker = sheet.text("speaker").str.casefold().str.replace(r"^0+(\d)", r"\1", regex=True)
+    speaker = speaker_names(sheet.text("speaker"))
     found = {stem.lstrip("0"): path for stem, path in audio_by_stem(root).items()}
     rows = pd.DataFrame(
         {

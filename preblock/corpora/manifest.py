@@ -1,23 +1,25 @@
 """A user's own recordings: one CSV with a row for each recording or span."""
 
-import re
 from pathlib import Path
 
 import pandas as pd
 
 from preblock.corpora import rubric
-from preblock.corpora.corpus import PART_NAMES, Corpus, clips_table, folder, to_samples
+from preblock.corpora.corpus import (
+    PART_NAMES,
+    Corpus,
+    clips_table,
+    folder,
+    speaker_names,
+    to_samples,
+)
+from preblock.corpora.manifest_columns import rating_columns, with_our_names
 from preblock.corpora.sheets import Sheet, read_sheet
 from preblock.corpora.textgrids import aligned_phones
 from preblock.corpora.words import words_table
 from preblock.errors import PreblockError
 from preblock.files import files_under
-from preblock.labels import EVENT_TYPES, SCALES, TYPES
-
-NAMES_A_RATER = r"rater(?:[ _-]*(?:id|name|number))?$"
-RATING = re.compile(
-    rf"(?!{NAMES_A_RATER})(fluency|pronunciation|rating|rater)(?:[ _-]+(.+)|(\d+))?"
-)
+from preblock.labels import EVENT_TYPES, TYPES
 
 
 def read(
@@ -25,7 +27,7 @@ def read(
 ) -> Corpus:
     """`root` is the manifest, or the folder that holds it."""
     path = _find(Path(root).expanduser().absolute())
-    sheet = read_sheet(path, ["audio", "speaker"])
+    sheet = with_our_names(path, read_sheet(path, ["audio", "speaker"]))
     labelled = any(name in sheet for name in ("event", *EVENT_TYPES))
     ratings = _ratings(sheet) + _rubrics(sheet, min_votes)
     if not (labelled or ratings or any(name in sheet for name in ("text", *TYPES))):
@@ -43,7 +45,7 @@ def read(
             + ("@" + start_s.astype("str") + "-" + end_s.astype("str")).where(is_span, ""),
             "show": "manifest",
             "episode": name,
-            "speaker": sheet.text("speaker").str.casefold(),
+            "speaker": speaker_names(sheet.text("speaker")),
             "number": start_s.fillna(0).groupby(name).rank(method="first") - 1,
             "start": to_samples(start_s),
             "stop": to_samples(end_s),
@@ -79,13 +81,9 @@ def read(
 
 
 def _ratings(sheet: Sheet) -> list[pd.DataFrame]:
-    """A column that names no scale stands for each scale that has no column of its own."""
-    named = {column: found for column in sheet.cells if (found := RATING.fullmatch(column))}
-    others = [scale for scale in SCALES if scale not in {found[1] for found in named.values()}]
     return [
-        _rated(scale, found[2] or found[3] or column, sheet.numbers(column, optional=True))
-        for column, found in named.items()
-        for scale in ([found[1]] if found[1] in SCALES else others)
+        _rated(scale, rater, sheet.numbers(column, optional=True))
+        for column, scale, rater in rating_columns(list(sheet.cells))
     ]
 
 

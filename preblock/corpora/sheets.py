@@ -131,8 +131,7 @@ def _under_header(path: Path, required: Sequence[str]) -> Table:
         )
     if twice := [name for name in header if name and header.count(name) > 1]:
         raise PreblockError(f"{path}: two columns are named {twice[0]}; rename or remove one")
-    rows = {line: row for line, row in _split(path, text, separator).items() if line > header_line}
-    return Table(path, header, rows)
+    return Table(path, header, _rows_from(header_line + 1, path, text, separator))
 
 
 def _without_header(path: Path, columns: Sequence[str]) -> Table:
@@ -146,20 +145,34 @@ def _without_header(path: Path, columns: Sequence[str]) -> Table:
     separator = max(SEPARATORS, key=lambda separator: len(data_lines(separator)))
     if not (lines := data_lines(separator)):
         raise PreblockError(f"{path}: expected rows of {', '.join(columns)}")
-    rows = {line: row for line, row in _split(path, text, separator).items() if line >= lines[0]}
-    return Table(path, list(columns), rows)
+    return Table(path, list(columns), _rows_from(lines[0], path, text, separator))
+
+
+def _rows_from(first_line: int, path: Path, text: str, separator: str) -> Rows:
+    rows = _split(path, text, separator)
+    # A cell may hold line breaks, but so it seems when an open quote swallows the rows below.
+    if '"' in text and any("\n" in cell for row in rows.values() for cell in row):
+        _split(path, text, separator, strict=True)
+    return {line: row for line, row in rows.items() if line >= first_line}
 
 
 def _head(text: str) -> str:
     return "\n".join(text.split("\n", HEAD_LINES)[:HEAD_LINES])
 
 
-def _split(path: Path, text: str, separator: str) -> Rows:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+def _split(path: Path, text: str, separator: str, strict: bool = False) -> Rows:
+    reader = csv.reader(
+        io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict
+    )
+    rows, line = Rows(), 0
     try:
-        return {reader.line_num: row for row in reader if "".join(row).strip()}
+        for row in reader:
+            line = reader.line_num
+            if "".join(row).strip():
+                rows[line] = row
     except csv.Error as error:
-        raise PreblockError(f"{path}, line {reader.line_num}: {error}") from error
+        raise PreblockError(f"{path}, line {line + 1}: a quote is not closed ({error})") from error
+    return rows
 
 
 def _sheet(tables: Sequence[Table], columns: Sequence[str] | None = None) -> Sheet:

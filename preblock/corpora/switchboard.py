@@ -41,6 +41,7 @@ def read(root: str | Path) -> Corpus:
         order=sheet.numbers("word_idx", whole=True),
         source=sheet.places,
     )
+    sheet.refuse(said.duplicated(["clip", "order"]), "word_idx", "is listed twice in its segment")
     said = said.sort_values(["clip", "order"], kind="stable")
     first = dict.fromkeys(["episode", "speaker", "source"], "first")
     rows = said.groupby("clip").agg(first | {"start_s": "min", "end_s": "max"})

@@ -26,8 +26,15 @@ def read(root: str | Path, name: str = "textgrids") -> Corpus:
         path.relative_to(root).with_suffix("").as_posix(): path
         for path in files_under(root, ".textgrid")
     }
+    aligned = {(path.parent, path.stem.lower()) for path in grids.values()}
     for clip, path in grids.items():
-        file = _own_sound(path, list(sounds.get(path.stem.lower(), {}).values()))
+        stem = path.stem.lower()
+        free = [
+            sound
+            for place, sound in sounds.get(stem, {}).items()
+            if place == path.parent or (place, stem) not in aligned
+        ]
+        file = _own_sound(path, free)
         row = {"clip": clip, "episode": clip, "speaker": path.parent.name.casefold()}
         rows.append(row | {"show": name, "file": file, "source": str(path)})
     clips, simulated = clips_table(pd.DataFrame(rows)), (root / SIMULATED_MARK).exists()

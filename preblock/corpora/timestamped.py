@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from preblock.console import say
 from preblock.corpora import words
 from preblock.corpora.corpus import (
     SIMULATED_MARK,
@@ -11,6 +12,7 @@ from preblock.corpora.corpus import (
     audio_by_stem,
     clips_table,
     folder,
+    speaker_names,
     to_samples,
 )
 from preblock.corpora.sheets import has_columns, read_sheet, read_sheets
@@ -33,16 +35,22 @@ def read(root: str | Path, name: str = "timestamped") -> Corpus:
     sheet.refuse(end_s < start_s, "segend", "is before segstart")
     sheet.refuse(clip.duplicated(), "segid", "is listed twice")
     sheet.refuse(~clip.isin(tables), "segid", "has no CSV of its words")
-    speaker = sheet.text("speaker", optional=True).str.lower()
-    speaker = speaker.fillna(clip.str.extract(r"^(.+)[_-]\d+$")[0])
+    in_segid = clip.str.extract(r"^(.+)[_-]\d+$")[0]
+    speaker = speaker_names(sheet.text("speaker", optional=True).fillna(in_segid))
     sheet.refuse(speaker.isna(), "segid", "is not SPEAKER_NUMBER; add a column speaker")
     said = read_sheets([tables[each] for each in clip], WORD_COLUMNS)
     clip_of = said.origins["file"].map({str(tables[each]): each for each in clip})
-    table = words.words_table(words.timed_words(said, "wordstart", "wordend").assign(clip=clip_of))
+    timed = words.timed_words(said, "wordstart", "wordend").assign(clip=clip_of)
+    # Loose, so that a misplaced word does not cost the corpus; other units are far beyond it.
+    latest_s = 2 * clip_of.map((end_s - start_s).set_axis(clip)) + 1
+    said.refuse(timed["start_s"] > latest_s, "wordstart", "is not seconds into its segment")
+    table = words.words_table(timed.sort_values(["clip", "start_s"], kind="stable"))
     listed = speaker.map(_severities(tables)).astype("str")
     severity = sheet.text("severity", optional=True).fillna(listed)
     if table.empty:
         raise PreblockError(f"{root}: holds no words")
+    if len(wordless := clip[~clip.isin(table["clip"])]):
+        say(f"Leaving out {len(wordless):,} segments with no words, such as {wordless.iloc[0]}")
     rows = pd.DataFrame(
         {
             "clip": clip,
@@ -79,5 +87,5 @@ def _severities(tables: dict[str, Path]) -> dict[str, str]:
     if not (path := tables.get(Path(SPEAKERS_FILE).stem)):
         return {}
     sheet = read_sheet(path, ["speaker", "severity"])
-    known = sheet.text("speaker").str.lower(), sheet.text("severity", optional=True)
+    known = speaker_names(sheet.text("speaker")), sheet.text("severity", optional=True)
     return dict(zip(*known, strict=True))

@@ -62,12 +62,12 @@ def print_description(found: dict[str, Any]) -> None:
 
 
 def _words(corpus: Corpus, clips: pd.DataFrame) -> dict[str, Any]:
-    """A clip lasts as its times say, else as its audio does, else to the end of its last word."""
+    """A clip lasts as its audio does, else as its times say, else to the end of its last word."""
     if (words := corpus.words) is None or words.empty:
         return {}
     heard = clips["span"].map(lambda span: span.stop - span.start if span else None).astype(float)
     given = (clips["stop"] - clips["start"]).where(lambda samples: samples > 0)
-    seconds = (given.fillna(heard) / SAMPLE_RATE_HZ).fillna(
+    seconds = (heard.fillna(given) / SAMPLE_RATE_HZ).fillna(
         clips["clip"].map(words.groupby("clip")["end_s"].max())
     )
     marks = {flag: words[flag] == 1 for flag in FLAGS if words[flag].notna().any()}

@@ -29,7 +29,21 @@ def test_a_transcript_counted_by_hand(tmp_path):
     assert (mother["words"], mother["stutter_like"], mother["typical"]) == (3, 0, 0)
 
 
-@pytest.mark.parametrize("line", ["*CHI:\tthe red> [/] one .", "*CHI:\ta [/ a .", "CHI: no star ."])
+@pytest.mark.parametrize(
+    ("typed", "clean"),
+    [
+        ("didn\u2019t [/] didn\u2019t", "didn't [/] didn't"),
+        ("↫b-b-↫ball", "↫b-b↫ball"),
+        ("I , [/] I go(.) on (..).", "I [/] I go (.) on (..) ."),
+    ],
+)
+def test_a_tier_as_people_type_it(typed, clean):
+    assert read_tier(typed) == read_tier(clean)
+
+
+@pytest.mark.parametrize(
+    "line", ["*CHI:\tthe red> [/] one .", "*CHI:\t↫b-bball .", "*CHI:\ta [/ a .", "CHI: no star ."]
+)
 def test_a_broken_line_is_named_and_other_files_are_counted(tmp_path, line):
     (tmp_path / "bad.cha").write_text(f"{HEAD}*MOT:\thi .\n{line}\n@End\n")
     (tmp_path / "good.cha").write_text(HEAD + TALK, encoding="utf-8")

@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from helpers import encode, tone
@@ -73,6 +74,49 @@ def test_a_manifest_gives_ratings_and_the_rubric(tmp_path):
     assert speech.ratings("fluency_rubric")["rubric"].tolist() == [3, 2, 1, 4]  # 25% is sporadic
     assert speech.ratings("articulation_rubric")["rubric"].tolist() == [1, 2, 3, 4]
     assert speech.levels("fluency").fillna(0).tolist() == [1, 4, 5, 0]
+
+
+def read_manifest(columns, *rows):
+    Path("m.csv").write_text("\n".join([f"audio,speaker,{columns}", *rows]) + "\n")
+    return manifest.read("m.csv")
+
+
+def test_a_manifests_columns_as_people_name_them():
+    clips = read_manifest(
+        "Block,SoundRep,Start (s),End (s)", "a.wav,010,0,1,1,2", "b.wav,10,,,,"
+    ).clips
+    assert clips[["speaker", "event", "stop"]].to_numpy().tolist() == [
+        ["10", 1, 32_000],
+        ["10", 0, 0],
+    ]
+    ratings = read_manifest("rating_1,rating_2,rating_mean,rating_sd", "a.wav,a,3,5,4,1").ratings
+    assert ratings["value"].tolist() == [3, 3, 5, 5]
+    ratings = read_manifest("rater_1_fluency,pronunciation_mean", "a.wav,a,5,1").ratings
+    assert ratings[["scale", "value"]].to_numpy().tolist() == [["fluency", 5], ["pronunciation", 1]]
+    with pytest.raises(PreblockError, match="start has no unit"):
+        read_manifest("block,start,end", "a.wav,a,1,0,3000")
+
+
+def test_an_open_quote_does_not_swallow_the_rows_below():
+    assert len(read_manifest("text", 'a.wav,a,"two\nlines"', "b.wav,b,one").clips) == 2
+    assert len(read_manifest("text", 'a.wav,a,"Hi" he said', "b.wav,b,one").clips) == 2
+    for later in ("c.wav,c,no", 'c.wav,c,"no'):
+        with pytest.raises(PreblockError, match="line 3: a quote is not closed"):
+            read_manifest("text", "a.wav,a,hi", 'b.wav,b,"hello', later)
+
+
+def test_a_span_past_its_recording_is_not_called_missing():
+    encode(Path("a.wav"), tone(3))
+    with pytest.raises(PreblockError, match=r"line 2: .* past the end of its recording"):
+        Speech.of(read_manifest("block,start_s,end_s", "a.wav,a,1,1,5"))
+
+
+def test_a_textgrid_without_audio_does_not_take_anothers(simulated_phones, tmp_path):
+    for speaker in "ab":
+        (tmp_path / speaker).mkdir()
+        shutil.copy(simulated_phones.clips["source"][0], tmp_path / speaker / "1.TextGrid")
+    encode(tmp_path / "a/1.wav", tone(1))
+    assert textgrids.read(tmp_path).clips["file"].notna().tolist() == [True, False]
 
 
 def test_simulated_alignments_agree_with_the_dictionary(simulated_phones):

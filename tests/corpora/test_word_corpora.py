@@ -61,6 +61,21 @@ def test_a_word_table_from_a_spreadsheet_reads_the_same(root):
     pd.testing.assert_frame_equal(timestamped.read(root).words, clean)
 
 
+def test_words_are_put_in_order_of_time_and_other_units_are_refused(root):
+    clean, (header, *rows) = timestamped.read(root).words, WORDS.splitlines()
+    (root / "24fa_000.csv").write_text("\n".join([header, *rows[::-1]]))
+    pd.testing.assert_frame_equal(timestamped.read(root).words, clean)
+    (root / "24fa_000.csv").write_text(WORDS.replace("1.0,2.0", "1000,2000"))
+    with pytest.raises(PreblockError, match=r"line 5: wordstart '1000' is not seconds"):
+        timestamped.read(root)
+
+
+def test_a_switchboard_word_that_is_listed_twice_is_refused(tmp_path):
+    (tmp_path / "transcripts.csv").write_text(CALLS + CALLS.splitlines()[1])
+    with pytest.raises(PreblockError, match=r"line 5: .* twice"):
+        switchboard.read(tmp_path)
+
+
 def test_faults_are_named_with_their_file_and_line(root):
     (root / "audio/24fa_000.wav").unlink()
     with pytest.raises(
