@@ -11,6 +11,8 @@ from preblock.labels import FLAGS
 
 CUE_CHARACTERS, CUE_S, CUE_GAP_S, SHORTEST_CUE_S = 76, 7.0, 1.5, 0.7
 SENTENCE_END = re.compile(r"(?<!\.)[.?!]$")
+NEEDLESS_COMMA = re.compile(r"(the|an?|my|your|our|their|of|to|at|in|for|with|from|and),", re.I)
+QUOTES = '"\u201c\u201d'
 
 
 @dataclass(frozen=True)
@@ -25,19 +27,27 @@ class Spoken:
 
 
 def meant(words: Sequence[Spoken]) -> list[Spoken]:
-    """The fluent words. One that was taken out passes on its capital, or a filler its full stop."""
-    kept, capital = list[Spoken](), False
+    """The fluent words. One taken out leaves its capital and quotes, or a filler its stop."""
+    kept, capital, quote = list[Spoken](), False, ""
     for before, word in pairwise([Spoken("", 0, 0, frozenset()), *words]):
         if not word.flags:
             text = word.text[:1].upper() + word.text[1:] if capital else word.text
             in_a_list = "rp" in before.flags and before.text.lower() == word.text
-            kept.append(replace(word, text=text.rstrip(",") if in_a_list else text))
-            capital = False
+            kept.append(replace(word, text=quote + (text.rstrip(",") if in_a_list else text)))
+            capital, quote = False, ""
             continue
-        opens = not kept or SENTENCE_END.search(kept[-1].text)
-        capital |= bool(opens) and word.text[:1].isupper()
-        if not opens and "fp" in word.flags and SENTENCE_END.search(word.text):
-            kept[-1] = replace(kept[-1], text=kept[-1].text.rstrip(",") + word.text[-1])
+        inside, first = word.text.strip(QUOTES), word.text[0]
+        quote = first if first in QUOTES else quote
+        opens = bool(not kept or quote or SENTENCE_END.search(kept[-1].text))
+        capital |= opens and inside[:1].isupper()
+        if closes := word.text[len(word.text.rstrip(QUOTES)) :]:
+            quote = ""
+        if not opens:
+            stop = inside[-1] if "fp" in word.flags and SENTENCE_END.search(inside) else ""
+            last = kept[-1].text
+            if stop or NEEDLESS_COMMA.fullmatch(last):
+                last = last.rstrip(",")
+            kept[-1] = replace(kept[-1], text=last + stop + closes)
     return kept
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 FILLER = re.compile(r"u+[hm]+|e+rm*|a+h+|e+h+m*|h+m+|m{2,}h?")
 NUMBERS = re.compile(
@@ -12,11 +12,16 @@ NUMBERS = re.compile(
 )
 MEANT_TWICE = "very really so too had that no yes bye ha many far long night knock well there now"
 SHORT_WORDS = (
-    "a i am an as at be by do go he hi if in is it me my no of oh ok on or ox pa so to up us we "
+    "a i ad am an as at be by do ex go he hi if in is it me my no of oh ok on or ox "
+    "pa so to up us we "
     "cry dry fly fry shy sky spy try why gym mr mrs ms dr tv"
 )
 TELLING = "tell told thank promise assure warn remind show"
 PREFIXES = ("re", "de", "co", "ex", "pre")  # as in re-read
+LETTER_WORDS = "b-boy c-clamp c-class d-day s-series s-shape s-shaped t-test t-top"
+SUBJECTS = "i you he she it we they that there"
+OPENS_CLAUSE = "if when whenever while once unless after before because since although what"
+NEVER_LAST = "the a an my your our their and or i he she we they"  # in a clause
 EDITING_TERMS = (("i", "mean"), ("or", "rather"), ("no", "wait"), ("sorry",), ("no",))
 # After one of these, what looks like an editing term is part of the sentence.
 LEADS_ON = "am i'm is was are we're were be so very really say said says feel felt what but and"
@@ -49,8 +54,7 @@ def _attempts(before: str, word: str, after: str) -> list[str]:
         return [f"{attempts[0]},", last]
     grows = all(later.startswith(earlier) for earlier, later in pairwise([*starts, whole]))
     if len(starts) == 1:
-        is_letter = attempts[0].isupper() and len(starts[0]) == 1 and not _ends_sentence(before)
-        is_word = starts[0] in PREFIXES or starts[0] == whole or is_letter  # so-so, D-Day
+        is_word = starts[0] in (*PREFIXES, whole) or bare(word) in LETTER_WORDS.split()  # so-so
         is_stuck = grows and (not is_word or whole == "i")
     else:
         is_spelled = max(map(len, [*starts, whole])) == 1 and len({*starts, whole} - {""}) > 1
@@ -114,8 +118,9 @@ def _repetitions(words: list[str], texts: list[str]) -> dict[int, tuple[str, ...
             if is_chain:
                 at += times * size - 1
                 break
-            if times > 1 and not _is_meant(
-                words[max(0, at - 1) : at + size], words[at + size], unit, times
+            if times > 1 and not (
+                _is_meant(words[max(0, at - 1) : at + size], words[at + size], unit, times)
+                or (size == 1 and times == 2 and _ends_opening_clause(words, at))
             ):
                 found |= dict.fromkeys(range(at, at + (times - 1) * size), ("rp",))
                 at += (times - 1) * size - 1
@@ -137,13 +142,24 @@ def _is_meant(words: list[str], again: str, unit: list[str], times: int) -> bool
         return True
     if unit in (["it"], ["you"]) and (closes_clause or bare(words[0]) in TELLING.split()):
         return True  # I saw it, it was red
+    if words[1:] == ["A"] and not _ends_sentence(words[0]):
+        return True  # an A a year
     if (
         len(unit) == 1
         and all(each.istitle() for each in (words[-1], again))
+        and not words[-1].endswith(("...", "-"))
         and unit[0][:2] not in ("i", "i'")
     ):
         return True  # Bora Bora
     return len(unit) < 3 and _ends_sentence(words[-1])
+
+
+def _ends_opening_clause(words: list[str], at: int) -> bool:
+    """As in "If you can, can you call?"."""
+    if not words[at].endswith(",") or bare(words[at]) in NEVER_LAST.split():
+        return False
+    clause = list(takewhile(lambda word: word[-1] not in ",.?!", words[max(0, at - 12) : at][::-1]))
+    return any(bare(word) in OPENS_CLAUSE.split() for word in clause[1:][-2:])
 
 
 def _revisions(punctuated: bool, words: list[str], texts: list[str]) -> dict[int, tuple[str, ...]]:
@@ -159,7 +175,11 @@ def _revisions(punctuated: bool, words: list[str], texts: list[str]) -> dict[int
         if punctuated and not all(each.endswith((",", "-", "...")) for each in edges):
             continue
         for start in reversed(range(max(0, at - LONGEST_REVISED), at)):
-            if _ends_sentence(words[start]):
+            # "I can't come, sorry, I have work" is two clauses, and both are meant.
+            is_subject = texts[start] == texts[at + len(term)] and (
+                texts[start].partition("'")[0] in SUBJECTS.split()
+            )
+            if _ends_sentence(words[start]) or is_subject:
                 break
             if texts[start] == texts[at + len(term)] and (start < at - 1 or term != ("no",)):
                 found |= dict.fromkeys(range(start, at + len(term)), ("rv",))

@@ -13,7 +13,7 @@ from preblock.pieces import parts
 from preblock.runtime.hearing import levels_of
 from preblock.runtime.intended import split_attempts
 
-VERSION = 1  # raise it when the same audio would give other words
+VERSION = 2  # raise it when the same audio would give other words
 PART_S = 300
 DECODING = {"language": "en", "beam_size": 1, "temperature": 0.0}
 # A silence is cut down to its two margins, so that Whisper has none to invent text for.
