@@ -65,12 +65,16 @@ def speech(simulated):
 
 
 @contextmanager
-def listening(url, speech):
+def listening(url, speech, mode=None):
     fake = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-audio-capture={speech}"]
     with browser_page(*fake, "--use-fake-ui-for-media-stream") as page:
         page.add_init_script(TAP)
         page.goto(url)
-        page.wait_for_selector("#start:enabled").press("Enter")
+        start = page.wait_for_selector("#start:enabled")
+        if mode:
+            page.check("#headphones")
+            page.get_by_label(mode).check()
+        start.press("Enter")
         page.get_by_text("The first figures come").wait_for()
         yield page
 
@@ -126,9 +130,7 @@ def test_feedback_starts_off_and_has_the_delay_and_pitch_that_were_set(url, spee
 
 def test_the_page_shows_the_models_decisions_and_saves_only_when_asked(url, speech, takes):
     model = preblock.load()
-    with listening(url, speech) as page:
-        page.check("#headphones")
-        page.get_by_label("When the model hears an event").check()
+    with listening(url, speech, "When the model hears an event") as page:
         assert "false triggers a minute" in page.inner_text("#cost")
         page.wait_for_function(
             "() => shown.length > 20 && shown.some(({state}) => / on/.test(state))", timeout=90_000

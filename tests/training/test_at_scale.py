@@ -17,7 +17,6 @@ from helpers import (
     server,
     small,
     train,
-    wait_until,
 )
 
 import preblock
@@ -25,20 +24,35 @@ from preblock import artifacts
 from preblock.tracking import Store
 
 TRAIN = ("-m", "preblock.train")
+HELD_IN_EPOCH_3 = """
+import signal
+from preblock import startup, train
+with startup.heavy_imports():
+    from preblock.tasks.fitting import Keeper
+
+def hold(self, trainer, *rest):
+    if trainer.current_epoch == 2:
+        print("held", flush=True)
+        signal.pause()
+
+Keeper.on_train_batch_start = hold
+train.main()
+"""
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
 def test_a_killed_run_is_marked_and_resumes_to_the_same_result(stop):
-    with subprocess.Popen([sys.executable, *TRAIN, *small("trainer.max_epochs=12")]) as process:
-        wait_until(lambda: list(Path("mlruns").glob("work/*/holdout/last.ckpt")))
+    command = [sys.executable, "-c", HELD_IN_EPOCH_3, *small("trainer.max_epochs=5")]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"held\n"
         assert Store().trained(None)[0].status == "RUNNING"
         process.send_signal(stop)
     assert process.returncode != 0
     (killed,) = Store().trained(None)
     assert killed.status == "KILLED"
-    resumed = train("trainer.max_epochs=12") if stop == signal.SIGKILL else train("resume=latest")
+    resumed = train("trainer.max_epochs=5") if stop == signal.SIGKILL else train("resume=latest")
     assert resumed.id == killed.id
-    unbroken = train("trainer.max_epochs=12")
+    unbroken = train("trainer.max_epochs=5")
     assert unbroken.id != killed.id
     pd.testing.assert_frame_equal(
         *(artifacts.predictions(run).table for run in (resumed, unbroken))
