@@ -33,7 +33,12 @@ class Learner(LightningModule):
     def training_step(self, batch: Batch) -> Tensor:
         loss = self.loss(batch)
         self.log(
-            "train/loss", loss, on_step=False, on_epoch=True, batch_size=len(batch["features"])
+            "train/loss",
+            loss,
+            on_step=False,
+            on_epoch=True,
+            batch_size=len(batch["features"]),
+            sync_dist=True,  # a schedule that follows it must be the same in every process
         )
         return loss
 
