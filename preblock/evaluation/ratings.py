@@ -4,6 +4,7 @@ import pandas as pd
 
 from preblock.evaluation.correlation import krippendorff_alpha, pearson, spearman
 from preblock.evaluation.estimate import Estimate
+from preblock.evaluation.resampling import average
 
 RATER = "rater_"
 
@@ -16,6 +17,8 @@ def figures(rows: pd.DataFrame) -> dict[str, Estimate]:
         named["duration_pearson"] = pearson(-own["duration_s"], own["level"], own["group"])
         named["one_rater_pearson"] = one_rater(own)["pearson"]
         named["raters_alpha"] = krippendorff_alpha(own.filter(like=RATER), own["group"])
+        if "passage" in own:
+            named |= of_passages(own)
         found |= {f"{scale}_{name}": estimate for name, estimate in named.items()}
     return found
 
@@ -31,6 +34,18 @@ def correlations(
         measure.__name__ + suffix: measure(table["predicted"], table["truth"], table["group"])
         for suffix, table in (("", pairs), ("_by_speaker", speakers))
         for measure in (pearson, spearman)
+    }
+
+
+def of_passages(rows: pd.DataFrame) -> dict[str, Estimate]:
+    """Joined sentences, against their mean rating and against the mean that they got alone."""
+    means = dict.fromkeys(["of_passage", "predicted", "rating"], "mean") | {"group": "first"}
+    own = rows.groupby(["fold", "passage"]).agg(means)
+    shift = own["of_passage"] - own["predicted"]
+    return {
+        "passage_pearson": pearson(own["of_passage"], own["rating"], own["group"]),
+        "passage_shift": average(shift, own["group"]),
+        "passage_distance": average(shift.abs(), own["group"]),
     }
 
 

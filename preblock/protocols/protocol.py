@@ -83,9 +83,10 @@ class Protocol:
         return best_device(self.config["trainer"]["accelerator"])
 
     def frames(self, speech: Speech) -> Frames:
-        return utterance_frames(
-            speech.clips["span"], self.config["model"]["front_end"], self.device
-        )
+        return self.frames_of(speech.clips["span"])
+
+    def frames_of(self, spans: pd.Series) -> Frames:
+        return utterance_frames(spans, self.config["model"]["front_end"], self.device)
 
     def network(self, **arguments: Any) -> Any:
         torch.manual_seed(self.config["seed"])

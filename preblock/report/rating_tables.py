@@ -66,6 +66,7 @@ def perceived_fluency(panel: Panel) -> Iterator[Table]:
         "are told apart by column, which in speechocean762 may not be one person throughout.",
     )
     yield from _both_scales(panel)
+    yield from _passages(panel)
     rows = [
         {"system": variant.name, "level": level}
         | {f"predicted {k}": int(n) for k, n in counts.items()}
@@ -211,6 +212,29 @@ def _both_scales(panel: Panel) -> Iterator[Table]:
     if rows:
         finding = "These are against the raters' median on its own scale, not on five levels."
         yield Table("scales", "Fluency and pronunciation, without the text", rows, finding)
+
+
+def _passages(panel: Panel) -> Iterator[Table]:
+    rows = [
+        {"system": variant.name, "scale": scale}
+        | {
+            name: found[f"{scale}_passage_{name.lower()}"]
+            for name in ("Pearson", "shift", "distance")
+        }
+        | {"passages": found[f"{scale}_passage_shift"].rows}
+        for variant in panel.variants
+        if "fluency_passage_shift" in (found := panel.figures(variant))
+        for scale in SCALES
+    ]
+    if rows:
+        yield Table(
+            "passages",
+            "Several sentences in one recording",
+            rows,
+            "Shift is a passage's score less the mean of its sentences' own; distance is its size.",
+            "A passage is up to six sentences of one speaker, joined. Nobody "
+            "rated it as a whole: Pearson is with the mean of its sentences' ratings.",
+        )
 
 
 def _fluency(rows: pd.DataFrame) -> pd.DataFrame:

@@ -25,14 +25,14 @@ def is_loud(level_db: np.ndarray) -> np.ndarray:
     return level_db > np.sort(level_db)[-5:].min() - BELOW_LOUDEST_DB
 
 
-def spoken_part(samples: Samples) -> slice:
+def spoken_part(samples: Samples, margin_frames: int = MARGIN_FRAMES) -> slice:
     """The frames from just before the first sound to just after the last. A click is no sound."""
     loud = is_loud(decibels(levels_of(samples)))
     (ends,) = (np.convolve(loud, np.ones(SHORTEST_SOUND_FRAMES)) == SHORTEST_SOUND_FRAMES).nonzero()
     if not len(ends):
         return slice(0, len(loud))
     first = ends[0] + 1 - SHORTEST_SOUND_FRAMES
-    return slice(max(0, first - MARGIN_FRAMES), min(len(loud), ends[-1] + 1 + MARGIN_FRAMES))
+    return slice(max(0, first - margin_frames), min(len(loud), ends[-1] + 1 + margin_frames))
 
 
 def hear(

@@ -8,6 +8,8 @@ from preblock.labels import SCALES
 from preblock.runtime.phones import PhoneHead
 
 HIGHEST = 10.0
+# Between these counts of phones, speech goes from one sentence, as was rated, to a passage.
+SENTENCE_TO_PASSAGE = (45, 65)
 
 
 def phone_starts(log_posteriors: np.ndarray) -> np.ndarray:
@@ -27,11 +29,16 @@ class Rater(NamedTuple):
     phones: PhoneHead
     weight: np.ndarray  # (scales, features)
     bias: np.ndarray
+    passage_weight: np.ndarray  # added in a passage, where a pause between sentences is no fault
+    passage_bias: np.ndarray
     word_curve: np.ndarray  # slope and intercept, from GMM-GoP to the logit of a rating's share
     phone_curve: np.ndarray
 
     def rate(self, frames: np.ndarray, log_posteriors: np.ndarray) -> dict[str, float]:
-        values = self.weight @ features(frames, log_posteriors) + self.bias
+        heard = features(frames, log_posteriors)
+        as_passage = np.interp(len(phone_starts(log_posteriors)), SENTENCE_TO_PASSAGE, (0, 1))
+        values = self.weight @ heard + self.bias
+        values += as_passage * (self.passage_weight @ heard + self.passage_bias)
         return dict(zip(SCALES, values.clip(0, HIGHEST).tolist(), strict=True))
 
     def arrays(self) -> dict[str, np.ndarray]:

@@ -14,6 +14,7 @@ from preblock.apps.transcribe import transcribe_all
 from preblock.corpora import speechocean762
 from preblock.data.speech import Speech
 from preblock.evaluation.transcripts import normalised
+from preblock.runtime import recogniser
 
 pytestmark = pytest.mark.xdist_group("whisper")
 
@@ -45,6 +46,19 @@ def test_a_long_silence_and_noise_add_no_words_and_move_no_times(readings, capsy
     starts_s = np.array([word["start_s"] for word in found["words"]]) - len(first) / RATE
     assert not ((starts_s > 0.5) & (starts_s < 39.5)).any()
     assert starts_s[-1] > 40
+
+
+def test_words_keep_their_times_from_one_part_of_a_recording_to_the_next(
+    readings, monkeypatch, capsys
+):
+    sounds = [audio.fit_to_window(audio.load(path), 15 * RATE) for path in readings["file"][:4]]
+    command = [encode(Path("talk.wav"), np.concatenate(sounds))], "base", "json", None, False
+    monkeypatch.setattr(recogniser, "PART_S", 12)  # each cut is first looked for in a sentence
+    assert transcribe_all(*command) == 0
+    words = json.loads(capsys.readouterr().out)[0]["words"]
+    for number, text in enumerate(readings["text"][:4]):
+        own = " ".join(each["word"] for each in words if each["start_s"] // 15 == number)
+        assert jiwer.wer(*(" ".join(normalised(each, {})) for each in (text, own))) < 0.4
 
 
 def test_a_repeated_start_is_taken_out_and_subtitles_are_never_replaced(readings):
@@ -90,6 +104,15 @@ def test_level_silence_and_format_hardly_move_a_rating(readings, capsys):
     plain, changed = assessed(capsys, "a.wav", "b.wav")
     for scale in ("fluency", "pronunciation"):
         assert changed[scale] == pytest.approx(plain[scale], abs=0.4)
+
+
+def test_pauses_between_sentences_do_not_lower_a_rating(readings, capsys):
+    best = readings["file"][:6]
+    joined = encode(Path("all.wav"), np.concatenate([audio.load(path) for path in best]))
+    *alone, together = assessed(capsys, *best, joined)
+    assert together["fluency"] == pytest.approx(
+        np.mean([each["fluency"] for each in alone]), abs=0.6
+    )
 
 
 def test_the_word_that_was_not_said_scores_lowest(readings, capsys):

@@ -1,4 +1,7 @@
+import json
 import shutil
+from collections import defaultdict
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,9 +12,12 @@ from preblock import PreblockError, artifacts, audio
 from preblock.corpora import lexicon
 from preblock.data.speech import Speech
 from preblock.data.splits import Fold
+from preblock.files import write_text
+from preblock.labels import SCALES
 from preblock.protocols import articulation
 from preblock.protocols.fluency_svm import FunctionalsSvm
 from preblock.runtime import stored_weights
+from preblock.runtime.rater import Rater
 from preblock.training.utterances import Material
 
 
@@ -66,6 +72,60 @@ def test_a_fold_with_one_class_is_refused(rated, tmp_path):
     pd.read_csv(root / "manifest.csv").assign(rating_a=3, rating_b=3).to_csv(root / "manifest.csv")
     with pytest.raises(PreblockError, match="one class of fluency level"):
         run("experiment=fluency_functionals", "corpus=manifest", f"corpus.root={root}")
+
+
+def test_the_rubric_gives_fluency_levels_where_nobody_rated(rated, tmp_path):
+    shutil.copytree(rated[1].partition("=")[2], root := tmp_path / "counted")
+    table = pd.read_csv(root / "manifest.csv")
+    blocks = table["rating_a"].map({1: 2, 3: 1, 5: 0})  # in four words: a half, a quarter, none
+    table[["audio", "speaker"]].assign(text="a b c d", block=blocks).to_csv(root / "manifest.csv")
+    corpus = ["corpus=manifest", f"corpus.root={root}", "corpus.counts=true", "split.folds=3"]
+    found = run("experiment=fluency_functionals", *corpus)
+    rows = artifacts.table(found, artifacts.PREDICTIONS).set_index("clip")
+    assert rows["level"][table["audio"]].tolist() == (3 - blocks).tolist()
+    assert found.metrics["test/fluency_pearson"] > 0.8
+
+
+def test_layers_are_tested_on_another_corpus_by_its_own_labels(rated, tiny_models, tmp_path):
+    """There the lowest tone is the one that blocks, so every block is missed."""
+    table = pd.read_csv(source := Path(rated[1].partition("=")[2], "manifest.csv"))
+    for name in table["audio"]:
+        audio.write_wav(tmp_path / name, [0.9 * audio.load(source.with_name(name))])
+    table["speaker"], table["block"] = table["speaker"] + 100, table["rating_a"].eq(1).astype(int)
+    table.to_csv(tmp_path / "manifest.csv")
+    other = ["corpus@test_corpus=manifest", f"test_corpus.root={tmp_path}", "split.folds=3"]
+    model = f"model.front_end.hub_id={tiny_models['wav2vec2']}"
+    found = run("experiment=layer_svm", *rated, model, *other)
+    assert found.metrics["other_corpus/block_f1"] < 0.1 < 0.9 < found.metrics["test/block_f1"]
+    report_tables(found)
+    assert len(list(Path("report_files").iterdir())) == 2
+
+
+def test_the_heads_of_assess_learn_a_planted_rating_of_sentences_and_passages(tmp_path):
+    scores, lists = {}, defaultdict(str)
+    for speaker, number in np.ndindex(12, 5):
+        clip, part = f"{speaker}{number}", "test" if speaker < 3 else "train"
+        hz, rating = [(150, 3), (700, 6), (3000, 9)][speaker % 3]
+        sound = np.pad(tone(0.5, hz + speaker + 3 * number), 4000)
+        audio.write_wav(tmp_path / f"WAVE/{clip}.wav", [sound])
+        word = {"text": "WE", "accuracy": rating, "phones": ["W", "IY0"]}
+        word["phones-accuracy"] = [2, rating / 5]
+        scores[clip] = {"accuracy": 12 - rating, "fluency": rating, "words": [word]}
+        lists[f"{part}/utt2spk"] += f"{clip} {speaker}\n"
+        lists[f"{part}/text"] += f"{clip} WE\n"
+        lists[f"{part}/wav.scp"] += f"{clip} WAVE/{clip}.wav\n"
+        lists["resource/text-phone"] += f"{clip}.0 W_B IY0_E\n"
+    for name, text in (lists | {"resource/scores.json": json.dumps(scores)}).items():
+        write_text(tmp_path / name, text)
+    settings = [f"corpus.root={tmp_path}", "~corpus@reference", "trainer.max_epochs=1"]
+    settings += ["model.front_end._target_=tiny.MelFrames", "task.penalty=1"]
+    found = run("experiment=assess", *settings)
+    for key in ("pearson_with_median", "passage_pearson"):
+        assert min(found.metrics[f"test/{scale}_{key}"] for scale in SCALES) > 0.9
+    assert report_tables(found)["passages"]["passages"].tolist() == [6, 6]
+    with found.artifact(artifacts.weights_name()) as path:
+        rater = Rater.from_arrays(stored_weights.load(path)[0])
+    assert rater.passage_weight.shape == rater.weight.shape
 
 
 def test_a_stopped_run_does_not_fit_its_finished_folds_again(rated, monkeypatch):
