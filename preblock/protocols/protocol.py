@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +33,8 @@ class Lesson:
     val: Speech
     reference: Speech | None  # aligned or well-pronounced speech, with none of the test speakers
     work: Path
-    log: Callable[..., None]
+    log: Callable[..., None]  # it must pickle, to reach the other processes of a fit
+    prefix: str = ""  # of its metrics
 
     @property
     def everything(self) -> Speech:
@@ -42,11 +43,7 @@ class Lesson:
 
     def step(self, name: str) -> "Lesson":
         """For one of several networks."""
-
-        def log(metrics: dict[str, float], step: int, prefix: str = "") -> None:
-            self.log(metrics, step, prefix=f"{name}/{prefix}")
-
-        return replace(self, work=self.work / name, log=log)
+        return replace(self, work=self.work / name, prefix=f"{self.prefix}{name}/")
 
 
 @dataclass
@@ -103,7 +100,8 @@ class Protocol:
         """Fit with Lightning, or go on with a stopped fit. Returns the network, ready to use."""
         task = kind(network.train(), build(self.config["optimizer"]), self.config["seed"])
         patience = self.config["stopping"]["patience"] if len(data.val.numbers) else None
-        fitting.fit(task, data, self.config["trainer"] | trainer, lesson.work, lesson.log, patience)
+        log = partial(lesson.log, prefix=lesson.prefix)
+        fitting.fit(task, data, self.config["trainer"] | trainer, lesson.work, log, patience)
         if not all(each.isfinite().all() for each in network.parameters()):
             raise PreblockError("training diverged: the model holds NaN; lower optimizer.lr")
         return network.eval().to(self.device)

@@ -59,7 +59,9 @@ class Material:
             raise PreblockError(
                 "every speaker of reference is tested; give each a folder, and add others"
             )
-        return Lesson(self.part(fold.train), self.part(fold.val), reference, work / fold.name, log)
+        train, val = self.part(fold.train), self.part(fold.val)
+        prefix = f"{fold.name}/" if len(self.folds) > 1 or not fold.test else ""
+        return Lesson(train, val, reference, work / fold.name, log, prefix)
 
 
 def run_utterances(config: Config, sweep: lifecycle.Sweep) -> Run | None:
@@ -118,12 +120,7 @@ def _fold_table(
 ) -> pd.DataFrame:
     """Kept on disk, so that a resumed run does not fit a finished fold again."""
     if not (path := work / fold.name / artifacts.PREDICTIONS).exists():
-        apart = f"{fold.name}/" if len(material.folds) > 1 or not fold.test else ""
-
-        def log(metrics: dict[str, float], step: int, prefix: str = "") -> None:
-            run.log_metrics(metrics, step, apart + prefix)
-
-        lesson = material.lesson(fold, work, log)
+        lesson = material.lesson(fold, work, run.log_metrics)
         say(f"{fold.name}: {len(lesson.everything.clips):,} utterances to learn from")
         model = protocol.fit(lesson)
         if weights := protocol.weights(model):

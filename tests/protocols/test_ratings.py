@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import report_tables, run, tone
+from helpers import python, report_tables, run, tone
 
 from preblock import PreblockError, artifacts, audio
 from preblock.corpora import lexicon
@@ -18,7 +18,18 @@ from preblock.protocols import articulation
 from preblock.protocols.fluency_svm import FunctionalsSvm
 from preblock.runtime import stored_weights
 from preblock.runtime.rater import Rater
+from preblock.tracking import Store
 from preblock.training.utterances import Material
+
+TINY_CNN = [
+    "split=episode",
+    "preset=small",
+    "trainer.max_epochs=2",
+    "optimizer.lr=0.003",
+    "task.windows_per_epoch=320",
+    "task.test_windows=4",
+    "model.network.layers=[[16,30,10,8],[16,7,4,2]]",
+]
 
 
 @pytest.fixture(scope="module")
@@ -37,15 +48,7 @@ def rated(tmp_path_factory):
 
 
 def test_every_kind_of_fluency_system_finds_a_planted_signal(rated, simulated_phones):
-    cnn = [
-        "split=episode",
-        "preset=small",
-        "trainer.max_epochs=2",
-        "optimizer.lr=0.003",
-        "task.windows_per_epoch=320",
-        "batch_size=16",
-    ]
-    cnn += ["model.network.layers=[[16,30,10,8],[16,7,4,2]]", "task.test_windows=4"]
+    cnn = [*TINY_CNN, "batch_size=16"]
     runs = [
         run("experiment=fluency_functionals", *rated, "split.folds=3"),
         run("experiment=fluency_boaw_system", *rated, "split.folds=3", "task.words=6"),
@@ -65,6 +68,15 @@ def test_every_kind_of_fluency_system_finds_a_planted_signal(rated, simulated_ph
     assert len(tables["fluency"]) == 6
     assert tables["floor"]["Pearson"][1] == 1
     assert len(tables["response"]) == 3
+
+
+def test_two_processes_train_one_network_on_utterances(rated):
+    settings = ["experiment=fluency_raw_seg", *rated, *TINY_CNN, "batch_size=8"]
+    result = python("-m", "preblock.train", *settings, "trainer=ddp", "trainer.accelerator=cpu")
+    assert result.returncode == 0, result.stderr
+    (found,) = Store().trained(None)
+    assert found.metrics["test/fluency_pearson"] > 0.8
+    assert result.stderr.count(f"epoch  2/2  train/loss {found.metrics['train/loss']:.3f}") == 1
 
 
 def test_a_fold_with_one_class_is_refused(rated, tmp_path):
