@@ -24,19 +24,25 @@ def write_report(
 ) -> None:
     if not runs:
         raise PreblockError("no run has finished; train with `python -m preblock.train`")
-    study_page.write([read_record(run) for run in runs], out, title, about, headings or {})
+    # The largest of a run's files, and the same in every run on that data.
+    by_data = {run.tags["data_fingerprint"]: run for run in runs if "family" not in run.tags}
+    labels = {data: artifacts.table(run, artifacts.LABELS) for data, run in by_data.items()}
+    records = [
+        _utterance_record(run)
+        if "family" in run.tags
+        else _clip_record(run, labels[run.tags["data_fingerprint"]])
+        for run in runs
+    ]
+    study_page.write(records, out, title, about, headings or {})
 
 
-def read_record(run: Run) -> RunRecord:
-    if "family" in run.tags:
-        return _utterance_record(run)
+def _clip_record(run: Run, labels: pd.DataFrame) -> RunRecord:
     evaluations = {
         Path(name).stem: artifacts.table(run, name) for name in run.listing(artifacts.EVALUATIONS)
     }
     settings = flatten(recipe(artifacts.config(run)))
-    return RunRecord(
-        run.id, run.name, run.tags, run.metrics, settings, artifacts.predictions(run), evaluations
-    )
+    predictions = Predictions(artifacts.table(run, artifacts.PREDICTIONS), labels)
+    return RunRecord(run.id, run.name, run.tags, run.metrics, settings, predictions, evaluations)
 
 
 def _utterance_record(run: Run) -> RunRecord:
