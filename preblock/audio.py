@@ -1,10 +1,11 @@
 """Any file or array as 16 kHz mono float32. The only place that decodes."""
 
+import gc
 import io
 import math
 import wave
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby
+from itertools import chain, count, groupby
 from os import PathLike
 from pathlib import Path
 
@@ -30,6 +31,9 @@ SUFFIXES = (
 INT16_FULL_SCALE = 32_768
 MAX_PEAK = 16.0  # float audio may pass 1 a little; unscaled integers pass it by far
 DEAD_CHANNEL_POWER_SHARE = 1e-3
+RESAMPLERS_PER_COLLECTION = 50
+
+_resamplers_made = count(1)
 
 
 class EmptyAudioError(PreblockError):
@@ -109,7 +113,7 @@ class Resampler:
     """Mono samples at a microphone's rate, as they arrive, to 16 kHz."""
 
     def __init__(self, rate_hz: int) -> None:
-        self._rate_hz, self._resampler = rate_hz, av.AudioResampler("flt", "mono", SAMPLE_RATE_HZ)
+        self._rate_hz, self._resampler = rate_hz, _resampler(layout="mono")
 
     def push(self, samples: ArrayLike) -> Samples:
         frames = self._resampler.resample(_frame(as_samples(samples), self._rate_hz))
@@ -125,6 +129,13 @@ def through_opus(samples: Samples, bits_per_s: int) -> Samples:
 def fit_to_window(samples: Samples, length: int = WINDOW_SAMPLES) -> Samples:
     """The last `length` samples. Silence goes in front, so that the window still ends now."""
     return np.pad(samples[-length:], (max(0, length - len(samples)), 0))
+
+
+def _resampler(layout: str | None = None, frame_size: int | None = None) -> av.AudioResampler:
+    # A used one holds megabytes in a reference cycle, which the collector takes for a few bytes.
+    if next(_resamplers_made) % RESAMPLERS_PER_COLLECTION == 0:
+        gc.collect()
+    return av.AudioResampler("flt", layout, SAMPLE_RATE_HZ, frame_size, threads=1)
 
 
 def _frame(samples: Samples, rate_hz: int) -> av.AudioFrame:
@@ -195,7 +206,7 @@ def _resample(frames: Iterator[av.AudioFrame]) -> Iterator[NDArray[np.float32]]:
         if (rate_hz, sample_format) == (SAMPLE_RATE_HZ, "s16"):
             scale /= INT16_FULL_SCALE  # most corpora; starting a resampler would double their cost
         else:
-            resampler = av.AudioResampler("flt", rate=SAMPLE_RATE_HZ, frame_size=BLOCK_SAMPLES)
+            resampler = _resampler(frame_size=BLOCK_SAMPLES)
             gathered = chain.from_iterable(map(resampler.resample, chain(gathered, [None])))
         for block in gathered:
             yield (

@@ -1,3 +1,6 @@
+import gc
+
+import av.filter
 import numpy as np
 import pytest
 from helpers import RATE, encode, tone
@@ -27,6 +30,17 @@ def test_any_file_gives_the_same_tone(tmp_path, name, codec, rate, gains):
     middle = samples[RATE // 2 :][:RATE]
     assert np.abs(np.fft.rfft(middle)).argmax() == 440
     assert middle.std() == pytest.approx(0.3 / np.sqrt(2), rel=0.07)
+
+
+def test_used_resamplers_do_not_pile_up(tmp_path):
+    path = encode(tmp_path / "a.wav", tone(0.1, rate=44_100), 44_100)
+    gc.disable()  # as good as off, in a process that holds many objects
+    try:
+        for _ in range(150):
+            audio.load(path)
+        assert sum(type(each) is av.filter.Graph for each in gc.get_objects()) <= 50
+    finally:
+        gc.enable()
 
 
 def test_six_channels_and_many_blocks(tmp_path):
