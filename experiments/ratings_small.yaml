@@ -3,9 +3,8 @@ about: >
   The two assessment papers' methods on other data than theirs: Mandarin speakers, children and
   adults, who each read twenty short English sentences, rated by experts. To fit two cores, wav2vec
   2.0 hears three utterances a speaker, and the CNNs have one fold, few windows and Adam for SGD.
-  The articulatory
-  CNNs are pretrained on simulated speech. Phone heads learn from that too and, unless best_share
-  is 0, from the best-rated training speakers.
+  The articulatory CNNs are pretrained on simulated speech. Phone heads learn from that too and,
+  unless best_share is 0, from the best-rated training speakers.
 sweeps:
   - name: &fluency Perceived fluency
     overrides: [experiment=assess]
@@ -15,9 +14,12 @@ sweeps:
     overrides: [experiment=fluency_boaw_wav2vec2, clips_per_speaker=3]
   - name: *fluency
     overrides:
-      - experiment=fluency_raw_subseg,fluency_raw_seg,fluency_zff_subseg,fluency_zff_seg,fluency_artic
+      - experiment=fluency_raw_subseg,fluency_raw_seg,fluency_zff_subseg,fluency_zff_seg
       - preset=small
       - split=published
+      - ++task.windows_per_epoch=48000
+  - name: *fluency
+    overrides: [experiment=fluency_artic, preset=small, split=published, task.windows_per_epoch=18000]
   - name: &gop Goodness of pronunciation
     overrides: [experiment=gop, preset=small, "model.front_end.layer=0,12"]
   - name: *gop

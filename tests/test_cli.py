@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import hydra
 import pytest
 from helpers import cli, error_line, python
 
@@ -44,9 +45,12 @@ def test_the_recipes_are_valid_hydra(name):
 
     recipe = load_recipe(name)
     for sweep in recipe["sweeps"]:
-        assert OverridesParser.create().parse_overrides(
-            recipe.get("overrides", []) + sweep["overrides"]
-        )
+        given = recipe.get("overrides", []) + sweep["overrides"]
+        parsed = OverridesParser.create().parse_overrides(given)
+        # Hydra first composes without the overrides that it sweeps over.
+        fixed = [each.input_line for each in parsed if not each.is_sweep_override()]
+        with hydra.initialize_config_module("preblock.conf", version_base="1.3"):
+            assert hydra.compose("train", fixed).task
 
 
 def test_the_latency_bench_times_an_export(onnx_file):
