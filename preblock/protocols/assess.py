@@ -9,10 +9,10 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import StandardScaler
 
 from preblock.corpora.corpus import Corpus
-from preblock.data.passages import passages
 from preblock.data.speech import Speech
 from preblock.errors import PreblockError
 from preblock.labels import SCALES
+from preblock.protocols.passages import passages
 from preblock.protocols.phone_head import WithPhoneHead
 from preblock.protocols.protocol import Lesson, Weights
 from preblock.protocols.rated import Rated, rated_rows
