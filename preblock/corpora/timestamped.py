@@ -44,7 +44,8 @@ def read(root: str | Path, name: str = "timestamped") -> Corpus:
     # Loose, so that a misplaced word does not cost the corpus; other units are far beyond it.
     latest_s = 2 * clip_of.map((end_s - start_s).set_axis(clip)) + 1
     said.refuse(timed["start_s"] > latest_s, "wordstart", "is not seconds into its segment")
-    table = words.words_table(timed.sort_values(["clip", "start_s"], kind="stable"))
+    timed["listed"] = pd.factorize(clip_of)[0]
+    table = words.words_table(timed.sort_values(["listed", "start_s"], kind="stable"))
     listed = speaker.map(_severities(tables)).astype("str")
     severity = sheet.text("severity", optional=True).fillna(listed)
     if table.empty:
