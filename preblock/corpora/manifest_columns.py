@@ -16,7 +16,7 @@ SPELLINGS = {
 }
 RATING = re.compile(r"(fluency|pronunciation|rating|rater)(?:[ _-]+(.+)|(\d+))?")
 AVERAGES = ("mean", "median", "avg", "average")
-NO_RATING = "id name number sd std stdev var sum total count n comment comments note notes date"
+NO_RATING = "id name number sd std stdev var sum total count comment comments note notes date"
 
 
 def with_our_names(path: Path, sheet: Sheet) -> Sheet:

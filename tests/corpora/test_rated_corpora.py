@@ -89,7 +89,7 @@ def test_a_manifests_columns_as_people_name_them():
         ["10", 1, 32_000],
         ["10", 0, 0],
     ]
-    ratings = read_manifest("rating_1,rating_2,rating_mean,rating_sd", "a.wav,a,3,5,4,1").ratings
+    ratings = read_manifest("rating_m,rating_n,rating_mean,rating_sd", "a.wav,a,3,5,4,1").ratings
     assert ratings["value"].tolist() == [3, 3, 5, 5]
     ratings = read_manifest("rater_1_fluency,pronunciation_mean", "a.wav,a,5,1").ratings
     assert ratings[["scale", "value"]].to_numpy().tolist() == [["fluency", 5], ["pronunciation", 1]]
