@@ -1,28 +1,36 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet $(PIP_FLAGS) --constraint constraints.txt --editable
+# Where uv is not on the PATH, it is installed in .uv/, apart from the system's packages.
+UV := $(or $(shell command -v uv),.uv/bin/uv)
+INSTALL := $(UV) pip install --quiet --python .venv --upgrade --editable
 
 .PHONY: run test setup
 
 run: .venv/.installed
 	$(BIN)/python -m preblock.train experiment=baseline trainer.max_epochs=3 batch_size=16
 
+# 256 open files is what macOS allows by default.
 test: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	ulimit -n 256 && $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 setup: .venv/.installed-with-extras
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+.uv/bin/uv:
+	$(PYTHON) -m venv .uv
+	.uv/bin/python -m pip install --quiet uv
 
-.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
+# uv finds or downloads the Python of .python-version.
+.venv/pyvenv.cfg: .python-version | $(UV)
+	$(UV) venv --quiet --clear .venv
+
+.venv/.installed: pyproject.toml .venv/pyvenv.cfg | $(UV)
 	$(INSTALL) .
 	touch $@
 
-.venv/.installed-with-extras: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) ".[dev,opensmile,tflite]"
+.venv/.installed-with-extras: pyproject.toml .venv/pyvenv.cfg | $(UV)
+	$(INSTALL) ".[dev,opensmile]"
 	touch $@ .venv/.installed

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 from preblock.errors import PreblockError
 
 if TYPE_CHECKING:
-    from preblock.runtime.model import Model
+    from preblock.inference.model import Model
 
 __all__ = ["PreblockError", "load"]
 
 
-def load(model: str | PathLike[str] = "stream") -> "Model":
+def load(model: str | PathLike[str] = "stream") -> Model:
     """Open "stream", "accurate", an exported ONNX file or its folder, or a run."""
-    from preblock.loading import load_model  # so that importing the package costs nothing
+    from preblock.training.loading import load_model  # so that importing the package costs nothing
 
     return load_model(model)

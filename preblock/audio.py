@@ -149,7 +149,7 @@ def _open(path: Path) -> av.container.InputContainer:
     options = {"protocol_whitelist": "file"}
     if path.suffix.lower() == ".wav":
         options["max_probe_packets"] = "1"  # looking for DTS in it takes five times its decoding
-    return av.open(f"file:{path}", "r", options=options, metadata_errors="ignore")
+    return av.open(f"file:{path}", "r", options=options)
 
 
 def _decode(path: Path) -> Iterator[Samples]:

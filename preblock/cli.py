@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from preblock.console import print_table, say_error
 from preblock.errors import PreblockError
-from preblock.startup import heavy_imports
+from preblock.training.startup import heavy_imports
 
 app = typer.Typer(
     help="Detect and predict stuttering events in speech. Not a diagnostic tool.\n\n"
@@ -78,13 +78,13 @@ def describe(
 def evaluate(run: RunName, corpus: CorpusName, root: Folder, min_votes: MinVotes = None) -> None:
     """Score a run on another corpus, and log the result to the run."""
     from preblock.corpora.catalog import read_corpus
-    from preblock.tracking import Store
+    from preblock.training.store import Store
 
     found, utterances = Store().find(run), read_corpus(corpus, root, min_votes)
     with heavy_imports():
-        from preblock import transfer
+        from preblock.training import evaluate
 
-    transfer.evaluate(found, utterances)
+    evaluate.evaluate(found, utterances)
 
 
 @app.command()
@@ -97,7 +97,7 @@ def study(
 ) -> None:
     """Run a recipe's sweeps, skipping finished runs, and write the report."""
     with heavy_imports():
-        from preblock.study import run_study
+        from preblock.training.study import run_study
 
     print(f"Wrote {run_study(name, overrides or [], out)}")
 
@@ -111,8 +111,8 @@ def report(
 ) -> None:
     """Write one page of tables and figures, with CSV, LaTeX and PDF copies beside it."""
     with heavy_imports():
-        from preblock.reporting import write_report
-        from preblock.tracking import Store
+        from preblock.training.reporting import write_report
+        from preblock.training.store import Store
 
     store = Store()
     write_report([store.find(run) for run in runs] if runs else store.trained()[::-1], out)
@@ -122,7 +122,7 @@ def report(
 @app.command()
 def ui(port: Annotated[int, Option(min=1, max=65535)] = 5000) -> None:
     """Serve the MLflow UI for this project's runs, on this machine only."""
-    from preblock.tracking import Store
+    from preblock.training.store import Store
 
     Store(create=True).serve_ui(port)
 
@@ -142,11 +142,11 @@ def export(
 ) -> None:
     """Write a run's model as ONNX, Core ML and TFLite, checked against PyTorch."""
     with heavy_imports():
-        from preblock import shipping
+        from preblock.training import exporting
 
     chosen = [each.value for each in (formats or []) + (more_formats or [])]
-    files = shipping.export_model(run, out, chosen, input_kind.value, private_use)
-    print_table(f"{run} in {out}", shipping.HEADER, shipping.summary(files))
+    files = exporting.export_model(run, out, chosen, input_kind.value, private_use)
+    print_table(f"{run} in {out}", exporting.HEADER, exporting.summary(files))
 
 
 @app.command()
@@ -157,7 +157,7 @@ def analyze(
     out: Annotated[Path | None, Option(metavar="DIR", help="Write a file per recording.")] = None,
 ) -> None:
     """Find the events in recordings."""
-    from preblock.apps.analyze import analyze_all
+    from preblock.apps.analyze.command import analyze_all
 
     if analyze_all(audio, model, file_format and file_format.value, out):
         raise typer.Exit(1)
@@ -172,7 +172,7 @@ def live(
 ) -> None:
     """Listen to the microphone in a page on this machine, with optional altered feedback."""
     from preblock.apps.live.server import serve
-    from preblock.loading import load_model
+    from preblock.training.loading import load_model
 
     serve(load_model(model), port, out, browser)
 
@@ -191,7 +191,7 @@ def transcribe(
     as_json: AsJson = False,
 ) -> None:
     """Write down what the speaker meant to say, in English."""
-    from preblock.apps.transcribe import transcribe_all
+    from preblock.apps.transcribe.command import transcribe_all
 
     if transcribe_all(
         audio, model, "json" if as_json else file_format.value, out, keep_disfluencies

@@ -15,17 +15,17 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
-from preblock import bundled
 from preblock.console import say_error
 from preblock.errors import PreblockError
 from preblock.files import digest, write_text
-from preblock.startup import heavy_imports
+from preblock.inference import bundled
+from preblock.training.startup import heavy_imports
 
 RUN_ID_FILE = "run_id"  # in each sweep job's folder
 INTERRUPTED = 130
 
 
-@hydra.main(config_path="pkg://preblock.conf", config_name="train", version_base="1.3")
+@hydra.main(config_path="pkg://preblock.conf", config_name="train")
 def train(composed: DictConfig) -> None:
     job = HydraConfig.get()
     if job.mode != RunMode.MULTIRUN:

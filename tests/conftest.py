@@ -91,7 +91,7 @@ def baseline(_baseline, project, monkeypatch):
 
 @pytest.fixture(scope="session")
 def onnx_file(_baseline, project):
-    from preblock import artifacts
+    from preblock.training import artifacts
 
     with _baseline.artifact(artifacts.ONNX) as path:
         return path.rename(project / "model.onnx")

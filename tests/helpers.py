@@ -26,7 +26,7 @@ HEADER = "Show,EpId,ClipId,Start,Stop,Prolongation,Block,SoundRep,WordRep,Interj
 
 def small(*overrides):
     """Overrides for a run of a few seconds."""
-    from preblock.study import merge
+    from preblock.training.study import merge
 
     given = " ".join(overrides)
     ours = ["trainer.max_epochs=2", "batch_size=16"]
@@ -47,22 +47,22 @@ def compose(*overrides):
     from omegaconf import OmegaConf
 
     names = [each.removeprefix("experiment=") for each in overrides if "experiment=" in each]
-    with hydra.initialize_config_module("preblock.conf", version_base="1.3"):
+    with hydra.initialize_config_module("preblock.conf"):
         config = hydra.compose("train", [*overrides, f"name={(names or ['baseline'])[0]}"])
     return OmegaConf.to_container(config, resolve=True)
 
 
 def train(*overrides, log_onnx=False):
     """Train in this process, and return the finished run. Exporting would take most of the time."""
-    from preblock import shipping
+    from preblock.training import exporting
 
-    with nullcontext() if log_onnx else mock.patch.object(shipping, "log_onnx"):
+    with nullcontext() if log_onnx else mock.patch.object(exporting, "log_onnx"):
         return run(*small(*overrides))
 
 
 def run(*overrides):
-    from preblock.tracking import Store
     from preblock.training.experiment import run_experiment
+    from preblock.training.store import Store
 
     run_id = run_experiment(compose(*overrides)).id
     return Store().find(run_id)
@@ -70,7 +70,7 @@ def run(*overrides):
 
 def report_tables(*runs):
     """Write the runs' report, and read its first section's tables back."""
-    from preblock.reporting import write_report
+    from preblock.training.reporting import write_report
 
     write_report(runs, Path("report.html"))
     return {path.stem: pd.read_csv(path) for path in Path("report_files").glob("1-*/*.csv")}

@@ -7,11 +7,13 @@ import pytest
 from helpers import RATE, python
 
 import preblock
-from preblock import PreblockError, audio, bundled, shipping
+from preblock import PreblockError, audio
 from preblock.corpora import speechocean762
-from preblock.data.changes import noise
+from preblock.data.augmentation import noise
 from preblock.data.splices import room_tone
+from preblock.inference import bundled
 from preblock.labels import TYPED_HEADS
+from preblock.training import exporting
 
 
 @pytest.fixture(scope="module", params=bundled.NAMES)
@@ -80,7 +82,7 @@ def test_after_an_hour_a_stream_still_equals_its_window(simulated):
 def test_the_stream_model_exports_to_every_format_with_its_state(tmp_path):
     import coremltools
 
-    files = shipping.export_model("stream", tmp_path / "out", [], "samples", False)
+    files = exporting.export_model("stream", tmp_path / "out", [], "samples", False)
     assert files == json.loads((tmp_path / "out/parity.json").read_text())["files"]
     interface = coremltools.utils.load_spec(str(tmp_path / "out/model.mlpackage")).description
     assert [each.name for each in interface.input] == ["samples", "previous_state"]
@@ -90,4 +92,4 @@ def test_the_stream_model_exports_to_every_format_with_its_state(tmp_path):
         preblock.load().score(sound), abs=1e-5
     )
     with pytest.raises(PreblockError, match="spectrogram"):
-        shipping.export_model("stream", tmp_path / "mel", [], "mel", False)
+        exporting.export_model("stream", tmp_path / "mel", [], "mel", False)

@@ -6,7 +6,7 @@ import pytest
 from helpers import cli, error_line, python
 
 from preblock.bench import latency
-from preblock.study import load_recipe
+from preblock.training.study import load_recipe
 
 RECIPES = Path(__file__).parents[1] / "experiments"
 
@@ -49,7 +49,7 @@ def test_the_recipes_are_valid_hydra(name):
         parsed = OverridesParser.create().parse_overrides(given)
         # Hydra first composes without the overrides that it sweeps over.
         fixed = [each.input_line for each in parsed if not each.is_sweep_override()]
-        with hydra.initialize_config_module("preblock.conf", version_base="1.3"):
+        with hydra.initialize_config_module("preblock.conf"):
             assert hydra.compose("train", fixed).task
 
 

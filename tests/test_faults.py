@@ -12,11 +12,12 @@ import pytest
 from helpers import CLI, cli, encode, error_line, small, tone, train, wait_until
 
 import preblock
-from preblock import artifacts, bundled
 from preblock.corpora.audit import audit
 from preblock.data.frames import cached_frames
+from preblock.inference import bundled
 from preblock.tasks.checkpoint import Checkpoint
-from preblock.tracking import Store
+from preblock.training import artifacts
+from preblock.training.store import Store
 
 
 @contextmanager

@@ -2,7 +2,7 @@ from helpers import python
 
 PROGRAM = """
 import gc, weakref
-from preblock.startup import heavy_imports
+from preblock.training.startup import heavy_imports
 
 class Job: ...
 

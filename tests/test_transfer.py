@@ -4,10 +4,10 @@ import pytest
 from helpers import RATE, cli
 from sklearn.metrics import roc_auc_score
 
-from preblock import artifacts, reporting
 from preblock.corpora import manifest, simulator
-from preblock.tracking import Store
-from preblock.transfer import score_utterances
+from preblock.training import artifacts, reporting
+from preblock.training.evaluate import score_utterances
+from preblock.training.store import Store
 
 
 @pytest.fixture

@@ -10,19 +10,19 @@ from typing import Any
 
 import numpy as np
 
-from preblock import audio, bundled
+from preblock import audio
 from preblock.console import print_table, say_error, track
 from preblock.corpora import lexicon
 from preblock.errors import PreblockError
 from preblock.files import expand
+from preblock.inference import bundled, stored_weights
+from preblock.inference.chunking import FRAME_S, FRAME_SAMPLES, parts
+from preblock.inference.rater import Rater, on_curve, phone_starts
+from preblock.inference.recogniser import holds_speech
+from preblock.inference.session import cores, open_session, runner
+from preblock.inference.utterance import hear, spoken_part
 from preblock.labels import SCALES
-from preblock.loading import encoder_file
-from preblock.pieces import FRAME_S, FRAME_SAMPLES, parts
-from preblock.runtime import stored_weights
-from preblock.runtime.hearing import hear, spoken_part
-from preblock.runtime.rater import Rater, on_curve, phone_starts
-from preblock.runtime.recogniser import holds_speech
-from preblock.runtime.session import cores, open_session, runner
+from preblock.training.loading import encoder_file
 
 NOTICE = (
     "These ratings, from 0 to 10, were learned from language learners reading English. "

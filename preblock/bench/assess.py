@@ -9,7 +9,7 @@ from typing import Any
 from preblock import audio
 from preblock.apps.assess import Assessor
 from preblock.bench.timing import simulated_talk
-from preblock.runtime.session import cores
+from preblock.inference.session import cores
 
 TITLE = "Seconds to assess simulated speech, once the model is loaded, on all cores"
 LENGTHS_S = (6, 120)

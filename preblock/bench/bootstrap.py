@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from preblock.evaluation import auc, resampling
+from preblock.metrics import auc, resampling
 
 TITLE = f"{resampling.RESAMPLES:,} bootstrap resamples of an AUC"
 CASES = ((993, 36), (4227, 58))  # rows and episodes: the paper's test split, and 15% of SEP-28k

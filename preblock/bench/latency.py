@@ -14,13 +14,13 @@ from preblock.bench.timing import TRIALS, WARM_UPS, noise, times_ms
 from preblock.export import bundle
 from preblock.export.graph import exportable
 from preblock.export.window_graph import Exportable
+from preblock.inference.model import Model
+from preblock.inference.stream import first_state
 from preblock.labels import HEADS
-from preblock.loading import ONNX_FILE, find_checkpoint
-from preblock.runtime.model import Model
-from preblock.runtime.stream import first_state
 from preblock.tasks.checkpoint import Checkpoint, Lineage
 from preblock.tasks.hardware import one_thread
 from preblock.tasks.inference import build
+from preblock.training.loading import ONNX_FILE, find_checkpoint
 from preblock.training.settings import default_config
 
 TITLE = f"One decision from samples, on one thread ({WARM_UPS} warm-ups, {TRIALS} trials)"

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import torch
 
-from preblock import bundled
 from preblock.audio import WINDOW_SAMPLES
 from preblock.bench.latency import one_push, untrained_cnn
 from preblock.bench.timing import noise, times_ms
 from preblock.export.graph import exportable
 from preblock.export.to_onnx import ONNX
-from preblock.loading import load_model
+from preblock.inference import bundled
 from preblock.models.pretrained import quiet_transformers
 from preblock.tasks.hardware import one_thread
+from preblock.training.loading import load_model
 
 TITLE = "Median time of one decision, front end included, on one thread"
 SLOW_TRIALS = 10

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from preblock import audio
-from preblock.apps.transcribe import transcribe
+from preblock.apps.transcribe.command import transcribe
 from preblock.bench.timing import simulated_talk
-from preblock.loading import whisper_folder
+from preblock.inference.recogniser import Recogniser
+from preblock.inference.session import cores
 from preblock.models.pretrained import quiet_transformers
-from preblock.runtime.recogniser import Recogniser
-from preblock.runtime.session import cores
+from preblock.training.loading import whisper_folder
 
 TITLE = "Seconds to transcribe simulated speech with whisper-base, once it is loaded, on all cores"
 HUB_ID = "openai/whisper-base"

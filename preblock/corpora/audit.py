@@ -34,7 +34,7 @@ class Span(NamedTuple):
     digest: str
     change: str = ""  # one of `data.changes`, made to the sound once it is read
 
-    def changed(self, change: str, copy: int = 0) -> "Span":
+    def changed(self, change: str, copy: int = 0) -> Span:
         return self._replace(digest=f"{self.digest}:{change}:{copy}", change=change)
 
 

@@ -15,7 +15,7 @@ class Said(NamedTuple):
     word: str
     flags: frozenset[str] = frozenset()
 
-    def flagged(self, *flags: str) -> "Said":
+    def flagged(self, *flags: str) -> Said:
         return Said(self.word, self.flags.union(flags))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from preblock.data.changes import CHANGES
+from preblock.data.augmentation import CHANGES
 from preblock.errors import PreblockError
 from preblock.files import digest
 from preblock.labels import EVENT_TYPES, SHARES

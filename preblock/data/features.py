@@ -11,7 +11,7 @@ import numpy as np
 from preblock import audio
 from preblock.console import track
 from preblock.corpora.audit import Span
-from preblock.data import changes
+from preblock.data import augmentation
 from preblock.data.pairing import NONE
 from preblock.files import cached, digest
 
@@ -75,4 +75,4 @@ def read_spans(spans: Sequence[Span]) -> Iterator[audio.Samples]:
         samples = audio.load(path)
         for span in neighbours:
             sound = samples[span.start : span.stop]
-            yield changes.apply(span.change, sound, span.digest) if span.change else sound
+            yield augmentation.apply(span.change, sound, span.digest) if span.change else sound

@@ -29,7 +29,7 @@ class Speech:
     clips: pd.DataFrame  # rows of the corpus's table, with `group`, and `span` if audio is needed
 
     @classmethod
-    def of(cls, corpus: Corpus, needs_audio: bool = True) -> "Speech":
+    def of(cls, corpus: Corpus, needs_audio: bool = True) -> Speech:
         """With `needs_audio`, the clips that have it. Audio that a file promises must be there."""
         clips = corpus.clips.assign(group=splits.groups(corpus.clips), span=None)
         if not needs_audio:
@@ -37,20 +37,20 @@ class Speech:
         clips = audit_some_audio(replace(corpus, clips=clips), promised_too=True)
         return cls(corpus, clips[clips["audio"] == "ok"])
 
-    def where(self, chosen: pd.Series) -> "Speech":
+    def where(self, chosen: pd.Series) -> Speech:
         return Speech(self.corpus, self.clips[chosen])
 
-    def __add__(self, other: "Speech") -> "Speech":
+    def __add__(self, other: Speech) -> Speech:
         return Speech(self.corpus, pd.concat([self.clips, other.clips]).sort_index())
 
-    def at_most(self, per_speaker: int | None) -> "Speech":
+    def at_most(self, per_speaker: int | None) -> Speech:
         """The same clips on every machine, and a smaller choice lies within a larger one."""
         if not per_speaker:
             return self
         lot = self.clips["clip"].map(digest)
         return self.where(lot.groupby(self.speakers).rank(method="first") <= per_speaker)
 
-    def apart_from(self, other: "Speech", any_namesake: bool = False) -> "Speech":
+    def apart_from(self, other: Speech, any_namesake: bool = False) -> Speech:
         """Without the speakers who are in `other` too, by a recording or by name.
 
         Names mean the same within one kind of corpus, and among FluencyBank's.

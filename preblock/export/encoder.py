@@ -7,8 +7,8 @@ from torch import Tensor, nn
 
 from preblock.export.formats import quiet
 from preblock.export.to_onnx import OPSET
+from preblock.inference.chunking import FRAME_SAMPLES
 from preblock.models.pretrained import WhisperEncoder
-from preblock.pieces import FRAME_SAMPLES
 
 
 class ByFrames(nn.Module):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from preblock.export.window_graph import Exportable
-from preblock.runtime.stream import Runner
+from preblock.inference.stream import Runner
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ class HopGraph(Exportable):
         scores = self._step(samples, memory := Memory(state.split(self.sizes, dim=1)))
         return *scores.flatten().split(1), torch.cat(memory.kept, dim=1)
 
-    def _step(self, samples: Tensor, memory: "Memory") -> Tensor:
+    def _step(self, samples: Tensor, memory: Memory) -> Tensor:
         peaks = memory.recall(samples.abs().amax(dim=1, keepdim=True), self.hops - 1)
         frames = self.front_end(memory.recall(samples, self.front_end.hop))
         logits = self.network.decide(self.network.encode(frames, memory.recall), memory.recall)

@@ -8,7 +8,7 @@ import torch
 from preblock.errors import PreblockError
 from preblock.export.formats import File
 from preblock.export.window_graph import Exportable, WindowGraph
-from preblock.runtime.stream import Runner, run_on_window
+from preblock.inference.stream import Runner, run_on_window
 
 INPUTS = 50
 TOLERANCES = {"float32": 1e-4, "float16": 5e-2}

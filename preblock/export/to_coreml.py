@@ -10,8 +10,8 @@ import torch
 from preblock.errors import PreblockError
 from preblock.export.formats import File, Format, quiet
 from preblock.export.window_graph import Exportable
-from preblock.runtime.description import METADATA_KEY
-from preblock.runtime.stream import Runner
+from preblock.inference.description import METADATA_KEY
+from preblock.inference.stream import Runner
 
 # The network's convolutions suit the Neural Engine; the front end keeps float32's range.
 FLOAT16_OPERATIONS = ("conv", "batch_norm", "max_pool", "relu")

@@ -7,9 +7,9 @@ import torch
 from preblock.export.formats import File, Format, quiet
 from preblock.export.products import with_products
 from preblock.export.window_graph import Exportable
-from preblock.runtime.description import METADATA_KEY
-from preblock.runtime.session import open_session, runner
-from preblock.runtime.stream import Runner
+from preblock.inference.description import METADATA_KEY
+from preblock.inference.session import open_session, runner
+from preblock.inference.stream import Runner
 
 OPSET = 18
 

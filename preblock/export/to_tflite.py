@@ -8,8 +8,8 @@ from torch import Tensor, nn
 
 from preblock.export.formats import File, Format, quiet
 from preblock.export.window_graph import Exportable
-from preblock.runtime.description import METADATA_KEY, Description
-from preblock.runtime.stream import Runner, first_state
+from preblock.inference.description import METADATA_KEY, Description
+from preblock.inference.stream import Runner, first_state
 
 INSTALL = 'TFLite needs an extra, on Linux: run `pip install ".[tflite]"` in the preblock folder'
 

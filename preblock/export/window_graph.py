@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from preblock.audio import WINDOW_S, WINDOW_SAMPLES
+from preblock.inference.description import Description
 from preblock.labels import TYPED_HEADS
-from preblock.runtime.description import Description
 from preblock.tasks.checkpoint import Checkpoint
 
 SILENT_PEAK = 1e-3  # -60 dB of full scale

@@ -7,7 +7,7 @@ import torch
 from torchaudio.functional import forced_align, merge_tokens
 
 from preblock.errors import PreblockError
-from preblock.pieces import FRAME_S
+from preblock.inference.chunking import FRAME_S
 
 MIN_FRAMES_PER_PHONE = 2  # nobody says more than 25 phones a second
 

@@ -11,8 +11,8 @@ from torchaudio.functional import melscale_fbanks
 
 from preblock.audio import SAMPLE_RATE_HZ, SPEECH_RMS
 from preblock.errors import PreblockError, one_line
+from preblock.inference.chunking import framewise
 from preblock.models.spectrum import MelDecibels
-from preblock.pieces import framewise
 
 WHISPER_N_FFT, WHISPER_HOP, WHISPER_RANGE_DB = 400, 160, 80
 WAV2VEC2_OVERHANG = 40  # samples; its frames are 25 ms wide and 20 ms apart

@@ -5,9 +5,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from preblock.errors import PreblockError, one_line
+from preblock.inference.chunking import FRAME_SAMPLES
 from preblock.labels import FLAGS
 from preblock.models.pretrained import WhisperEncoder, WhisperLogMel, from_hub, quiet_transformers
-from preblock.pieces import FRAME_SAMPLES
 
 DROPOUT = 0.1
 RARE_LOGIT = -3.0

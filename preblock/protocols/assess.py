@@ -11,14 +11,14 @@ from sklearn.preprocessing import StandardScaler
 from preblock.corpora.corpus import Corpus
 from preblock.data.speech import Speech
 from preblock.errors import PreblockError
+from preblock.inference import rater
+from preblock.inference.phones import PhoneHead
+from preblock.inference.rater import Rater
 from preblock.labels import SCALES
 from preblock.protocols.passages import passages
 from preblock.protocols.phone_head import WithPhoneHead
 from preblock.protocols.protocol import Lesson, Weights
 from preblock.protocols.rated import Rated, rated_rows
-from preblock.runtime import rater
-from preblock.runtime.phones import PhoneHead
-from preblock.runtime.rater import Rater
 
 HIGHEST_PHONE_RATING = 2
 CURVE_CLIPS_PER_SPEAKER = 8

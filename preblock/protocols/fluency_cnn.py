@@ -39,7 +39,7 @@ class Windows:
     labels: np.ndarray | None = None
 
     @classmethod
-    def of(cls, frames: Frames) -> "Windows":
+    def of(cls, frames: Frames) -> Windows:
         starts = [
             np.arange(0, len(frames[row]) - WINDOW_SAMPLES + 1, SHIFT_SAMPLES)
             for row in frames.paths

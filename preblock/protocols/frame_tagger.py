@@ -8,8 +8,8 @@ import numpy as np
 from preblock.corpora.corpus import Corpus
 from preblock.data.speech import Speech
 from preblock.errors import PreblockError
+from preblock.inference.chunking import FRAME_S
 from preblock.labels import FLAGS
-from preblock.pieces import FRAME_S
 from preblock.protocols.tagging import Sequences, Tagger
 
 SLACK_S = 1.0  # aligners place a last word's end a little past the audio's

@@ -8,9 +8,9 @@ from preblock.corpora.corpus import Corpus
 from preblock.corpora.rubric import RUBRICS
 from preblock.data.speech import Speech
 from preblock.errors import PreblockError
+from preblock.inference.phones import PhoneHead
 from preblock.protocols.phone_head import WithPhoneHead
 from preblock.protocols.protocol import Lesson, Weights
-from preblock.runtime.phones import PhoneHead
 
 SCALE = "pronunciation"
 

@@ -16,8 +16,8 @@ from preblock.corpora.corpus import Corpus
 from preblock.data.frames import Frames
 from preblock.data.row_module import Batch, RowDataModule, Rows, in_batches
 from preblock.data.speech import Speech, require
-from preblock.evaluation.onsets import HOP_S, thresholds
 from preblock.labels import HEADS
+from preblock.metrics.onsets import HOP_S, thresholds
 from preblock.models.log_mel import SILENCE
 from preblock.protocols.protocol import Lesson, Protocol, Weights, arrays_of, require_classes
 from preblock.tasks.learner import Learner

@@ -10,8 +10,8 @@ from preblock.corpora.audit import Span, inspect
 from preblock.data.features import CACHE_VERSION, read_spans
 from preblock.data.speech import Speech
 from preblock.files import cache_dir, cached, digest
-from preblock.pieces import FRAME_SAMPLES
-from preblock.runtime.hearing import spoken_part
+from preblock.inference.chunking import FRAME_SAMPLES
+from preblock.inference.utterance import spoken_part
 
 # For each passage of a speaker: its sentences, and whether the silence around them stays.
 PLAN = ((3, True), (6, True), (3, False))

@@ -17,11 +17,11 @@ from preblock.data.frames import Frames
 from preblock.data.row_module import Batch, RowDataModule, Rows, padded
 from preblock.data.speech import Speech
 from preblock.errors import PreblockError
+from preblock.inference.chunking import FRAME_S
+from preblock.inference.phones import PhoneHead
 from preblock.models import gop
 from preblock.models.linear import Standardise
-from preblock.pieces import FRAME_S
 from preblock.protocols.protocol import Lesson, Protocol, require_classes
-from preblock.runtime.phones import PhoneHead
 from preblock.tasks.learner import Learner
 
 SUPERVISIONS = ("text", "alignments")

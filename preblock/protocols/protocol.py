@@ -11,7 +11,6 @@ import pandas as pd
 import torch
 from torch import nn
 
-from preblock.config import Config
 from preblock.corpora.corpus import Corpus
 from preblock.data.frames import Frames
 from preblock.data.row_module import RowDataModule
@@ -21,6 +20,7 @@ from preblock.tasks import fitting
 from preblock.tasks.hardware import best_device
 from preblock.tasks.inference import build, utterance_frames
 from preblock.tasks.learner import Learner
+from preblock.training.config import Config
 
 Weights = dict[str, np.ndarray]
 
@@ -41,7 +41,7 @@ class Lesson:
         """For a method that chooses nothing, and so needs no validation."""
         return self.train + self.val
 
-    def step(self, name: str) -> "Lesson":
+    def step(self, name: str) -> Lesson:
         """For one of several networks."""
         return replace(self, work=self.work / name, prefix=f"{self.prefix}{name}/")
 

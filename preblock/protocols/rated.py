@@ -8,8 +8,8 @@ from preblock.console import say
 from preblock.corpora.corpus import Corpus
 from preblock.data.speech import Speech
 from preblock.errors import PreblockError
-from preblock.evaluation.ratings import RATER
 from preblock.labels import LEVELS
+from preblock.metrics.ratings import RATER
 from preblock.protocols.protocol import Protocol
 
 

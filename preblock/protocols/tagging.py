@@ -15,8 +15,8 @@ from preblock.data.frames import Frames
 from preblock.data.row_module import Batch, RoundsDataModule, Rows, in_batches, padded
 from preblock.data.speech import Speech
 from preblock.errors import PreblockError
+from preblock.inference.chunking import Chunk, overlapping
 from preblock.labels import FLAGS
-from preblock.pieces import Piece, overlapping
 from preblock.protocols.protocol import Lesson, Protocol, require_classes
 from preblock.tasks.learner import Learner
 from preblock.tasks.losses import mean_where
@@ -32,7 +32,7 @@ class Sequences:
     inputs: Mapping[int, np.ndarray] | Frames
     labels: dict[int, np.ndarray]
     longest: int
-    pieces: list[tuple[int, Piece]] = field(init=False)
+    pieces: list[tuple[int, Chunk]] = field(init=False)
 
     def __post_init__(self) -> None:
         context = int(self.longest * CONTEXT_SHARE)

@@ -9,10 +9,10 @@ import pandas as pd
 from preblock.corpora.corpus import Corpus
 from preblock.data.speech import Speech
 from preblock.errors import PreblockError
-from preblock.evaluation.tags import RULES
+from preblock.inference import intended
 from preblock.labels import FLAGS
+from preblock.metrics.tags import RULES
 from preblock.protocols.tagging import Sequences, Tagger
-from preblock.runtime import intended
 
 
 @dataclass

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from preblock.evaluation import estimate
-from preblock.evaluation.estimate import Estimate
-from preblock.evaluation.predictions import Predictions, pooled_auc
+from preblock.metrics import estimate
+from preblock.metrics.estimate import Estimate
+from preblock.metrics.predictions import Predictions, pooled_auc
 from preblock.report import published
 
 Measure = Callable[[pd.DataFrame, str, str], Estimate]

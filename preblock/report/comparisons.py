@@ -5,16 +5,16 @@ from statistics import stdev
 
 import numpy as np
 
-from preblock.evaluation import estimate, label_baselines, summary, transfer
-from preblock.evaluation.added_value import added_value
-from preblock.evaluation.estimate import Estimate
-from preblock.evaluation.predictions import (
+from preblock.labels import HEADS
+from preblock.metrics import estimate, label_baselines, summary, transfer
+from preblock.metrics.added_value import added_value
+from preblock.metrics.estimate import Estimate
+from preblock.metrics.predictions import (
     by_clip_auc,
     pooled_auc,
     within_episode_auc,
     within_speaker_auc,
 )
-from preblock.labels import HEADS
 from preblock.report import published
 from preblock.report.cohort import BASELINE, MIN_INFORMED_PAIRS, Cohort, Variant
 from preblock.report.table import Row, Table, above_chance, listed

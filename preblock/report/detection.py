@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from preblock.evaluation import calibration, estimate, resampling
-from preblock.evaluation.predictions import within_episode_auc
 from preblock.labels import TYPES
+from preblock.metrics import calibration, estimate, resampling
+from preblock.metrics.predictions import within_episode_auc
 from preblock.report.cohort import Cohort, RunRecord
 from preblock.report.table import Row, Table, above_chance, listed
 

@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from sklearn.metrics import roc_curve
 
-from preblock.evaluation import calibration
-from preblock.evaluation.predictions import TAIL_MASKS_MS
 from preblock.labels import TYPES, UPCOMING
+from preblock.metrics import calibration
+from preblock.metrics.predictions import TAIL_MASKS_MS
 from preblock.report.cohort import Cohort
 from preblock.report.operating import probabilities
 from preblock.report.table import Row, Table

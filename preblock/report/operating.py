@@ -6,9 +6,9 @@ import pandas as pd
 from scipy.special import expit
 from sklearn.isotonic import IsotonicRegression
 
-from preblock.evaluation import calibration, estimate, resampling
-from preblock.evaluation.predictions import Predictions
 from preblock.labels import TYPES, UPCOMING
+from preblock.metrics import calibration, estimate, resampling
+from preblock.metrics.predictions import Predictions
 from preblock.report import published
 from preblock.report.cohort import Cohort
 from preblock.report.table import Row, Table, listed

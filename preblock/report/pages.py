@@ -6,9 +6,11 @@ import jinja2
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def _environment(package: str) -> jinja2.Environment:
     return jinja2.Environment(
-        loader=jinja2.PackageLoader("preblock.report", ""),
+        loader=jinja2.ChoiceLoader(
+            [jinja2.PackageLoader(each, "") for each in (package, "preblock.report")]
+        ),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
@@ -16,5 +18,6 @@ def _environment() -> jinja2.Environment:
     )
 
 
-def render(template: str, **values: object) -> str:
-    return _environment().get_template(template).render(values)
+def render(package: str, template: str, **values: object) -> str:
+    """The template lies in `package`, and may include the style sheet that all pages share."""
+    return _environment(package).get_template(template).render(values)

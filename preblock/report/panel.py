@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from preblock.evaluation import estimate
-from preblock.evaluation.estimate import Estimate
-from preblock.evaluation.families import FIGURES, OTHER, TEST
+from preblock.metrics import estimate
+from preblock.metrics.estimate import Estimate
+from preblock.metrics.families import FIGURES, OTHER, TEST
 from preblock.report.cohort import SIMULATED, RunRecord, Variant, grouped, variants_of
 
 TITLES = {

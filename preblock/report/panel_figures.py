@@ -8,8 +8,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from preblock.audio import SAMPLE_RATE_HZ
-from preblock.evaluation import goodness
 from preblock.labels import LEVELS, TITLES
+from preblock.metrics import goodness
 from preblock.report.figures import COLOURS, forest
 from preblock.report.panel import Panel
 from preblock.report.table import Table

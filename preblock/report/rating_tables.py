@@ -5,9 +5,9 @@ from functools import partial
 
 import pandas as pd
 
-from preblock.evaluation import goodness, ratings, tags
-from preblock.evaluation.resampling import average
 from preblock.labels import LEVELS, SCALES, TITLES
+from preblock.metrics import goodness, ratings, tags
+from preblock.metrics.resampling import average
 from preblock.report import published
 from preblock.report.cohort import Variant
 from preblock.report.panel import Figures, Panel

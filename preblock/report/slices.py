@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from preblock.evaluation.predictions import TAIL_MASKS_MS, score_column, within_episode_auc
 from preblock.labels import HEADS, TYPES, UPCOMING
+from preblock.metrics.predictions import TAIL_MASKS_MS, score_column, within_episode_auc
 from preblock.report import published
 from preblock.report.cohort import Cohort, Variant
 from preblock.report.table import NO_INTERVALS, Row, Table, above_chance, listed

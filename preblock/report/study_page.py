@@ -73,7 +73,12 @@ def write(
             blocks = _blocks(cohort, draft / slug)
             sections.append({"heading": heading, "slug": slug, "cohort": cohort, "blocks": blocks})
         page = pages.render(
-            "study.html", title=title, about=about, sections=sections, folder=folder.name
+            "preblock.report",
+            "study.html",
+            title=title,
+            about=about,
+            sections=sections,
+            folder=folder.name,
         )
     write_text(out, page)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from preblock.evaluation.estimate import UNDEFINED, Estimate
+from preblock.metrics.estimate import UNDEFINED, Estimate
 from preblock.report.cells import spreadsheet_text
 
 Row = dict[str, Any]

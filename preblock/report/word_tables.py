@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from preblock.evaluation import onsets
-from preblock.evaluation.estimate import MIN_GROUPS
-from preblock.evaluation.tags import AVERAGES, RULES
-from preblock.evaluation.transcripts import SYSTEMS
 from preblock.labels import FLAGS
+from preblock.metrics import onsets
+from preblock.metrics.estimate import MIN_GROUPS
+from preblock.metrics.tags import AVERAGES, RULES
+from preblock.metrics.transcripts import SYSTEMS
 from preblock.report import published
 from preblock.report.cohort import Variant, grouped
 from preblock.report.panel import Figures, Panel

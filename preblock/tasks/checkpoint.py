@@ -42,13 +42,13 @@ class Lineage:
     episodes: list[str] = field(default_factory=list)  # of a public corpus, whose names are fixed
 
     @classmethod
-    def of(cls, corpus: Corpus, rows: pd.DataFrame) -> "Lineage":
+    def of(cls, corpus: Corpus, rows: pd.DataFrame) -> Lineage:
         heard = sorted({span.digest for span in rows["span"]})
         public = corpus.name in LABEL_FILES and not corpus.simulated
         episodes = sorted(set(rows["episode"])) if public else []
         return cls([corpus.name], heard, corpus.simulated, corpus.restricted, episodes)
 
-    def __or__(self, other: "Lineage") -> "Lineage":
+    def __or__(self, other: Lineage) -> Lineage:
         return Lineage(
             sorted({*self.corpora, *other.corpora}),
             sorted({*self.heard, *other.heard}),
@@ -93,7 +93,7 @@ class Checkpoint:
         save_tensors(fields, path)
 
     @classmethod
-    def load(cls, path: Path) -> "Checkpoint":
+    def load(cls, path: Path) -> Checkpoint:
         fields = torch.load(path, "cpu", weights_only=True)
         if fields.pop("format_version") > FORMAT_VERSION:
             raise PreblockError(f"{path}: made by a newer preblock; upgrade to open it")

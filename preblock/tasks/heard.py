@@ -4,8 +4,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from preblock.inference.utterance import hear
 from preblock.models.pretrained import WhisperEncoder
-from preblock.runtime.hearing import hear
 
 
 class HeardByWhisper(nn.Module):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import torch
 from hydra.errors import InstantiationException
-from hydra.utils import instantiate
+from hydra.utils import UNSAFE_DISABLE_EXECUTION_CHECKS, instantiate
 from torch import Tensor, nn
 
 from preblock.corpora.audit import Span
@@ -25,7 +25,12 @@ BATCH_CLIPS = 16  # small enough for the activations to stay in the processor's 
 def build(spec: Any, **arguments: Any) -> Any:
     """The object that a config names, given plain types."""
     try:
-        return instantiate(spec, _convert_="all", **arguments)
+        return instantiate(
+            spec,
+            _convert_="all",
+            _execution_whitelist_=UNSAFE_DISABLE_EXECUTION_CHECKS,
+            **arguments,
+        )
     except InstantiationException as error:
         if isinstance(error.__cause__, PreblockError | OSError):
             raise error.__cause__ from None

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 
-from preblock import artifacts
-from preblock.config import Config, run_key
 from preblock.console import say
 from preblock.corpora import speechocean762
 from preblock.corpora.audit import count_audio
@@ -15,12 +13,13 @@ from preblock.labels import HEADS, UPCOMING
 from preblock.tasks.fitting import launched_rank
 from preblock.tasks.hardware import best_device
 from preblock.tasks.inference import build, model_windows
-from preblock.tracking import FINISHED, Run, Store
-from preblock.training import settings
+from preblock.training import artifacts, settings
+from preblock.training.config import Config, run_key
 from preblock.training.folds import FoldTrainer
 from preblock.training.lifecycle import Sweep, run_once
 from preblock.training.record import record
 from preblock.training.starting import Start
+from preblock.training.store import FINISHED, Run, Store
 
 
 def run_experiment(config: Config, sweep: Sweep = None) -> Run | None:

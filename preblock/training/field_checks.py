@@ -13,10 +13,10 @@ from preblock.console import track
 from preblock.corpora import simulator
 from preblock.corpora.simulator.layout import WORDS_FILE
 from preblock.data.features import read_spans
-from preblock.evaluation import calibration, resampling
+from preblock.inference.events import Event, Trigger, find_events
+from preblock.inference.stream import Decision
 from preblock.labels import EVENT_TYPES
-from preblock.runtime.events import Event, Trigger, find_events
-from preblock.runtime.stream import Decision
+from preblock.metrics import calibration, resampling
 from preblock.tasks.checkpoint import Checkpoint
 from preblock.tasks.hardware import best_device
 from preblock.tasks.inference import BATCH_CLIPS, extractor

@@ -10,14 +10,12 @@ import pandas as pd
 import torch
 from torch import nn
 
-from preblock import artifacts
-from preblock.config import Config
 from preblock.console import say
 from preblock.corpora import speechocean762
 from preblock.data.examples import Examples, audit_some_audio
 from preblock.data.features import Windows
 from preblock.data.splits import Fold
-from preblock.evaluation import predictions, running_rate
+from preblock.metrics import predictions, running_rate
 from preblock.tasks import fitting
 from preblock.tasks.checkpoint import Checkpoint, Lineage, is_causal
 from preblock.tasks.hardware import best_device
@@ -25,11 +23,12 @@ from preblock.tasks.inference import build
 from preblock.tasks.probe import ProbeTask
 from preblock.tasks.sources import Sources
 from preblock.tasks.task import FoldData
-from preblock.tracking import Run
-from preblock.training import field_checks
+from preblock.training import artifacts, field_checks
+from preblock.training.config import Config
 from preblock.training.scoring import score_fold
 from preblock.training.settings import build_task
 from preblock.training.starting import Start
+from preblock.training.store import Run
 
 
 @dataclass(frozen=True)

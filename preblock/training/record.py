@@ -4,19 +4,19 @@ from pathlib import Path
 
 import pandas as pd
 
-from preblock import artifacts, shipping
-from preblock.config import Config
 from preblock.console import print_table, say
 from preblock.data.examples import Examples
 from preblock.data.features import Windows
 from preblock.data.pairing import NONE
-from preblock.evaluation import summary
-from preblock.evaluation.predictions import LABEL_COLUMNS, Predictions
 from preblock.files import write_json
+from preblock.metrics import summary
+from preblock.metrics.predictions import LABEL_COLUMNS, Predictions
 from preblock.tasks.checkpoint import Checkpoint
-from preblock.tracking import Run
+from preblock.training import artifacts, exporting
+from preblock.training.config import Config
 from preblock.training.folds import FoldTrainer
 from preblock.training.settings import task_class
+from preblock.training.store import Run
 
 
 def record(
@@ -50,7 +50,7 @@ def record(
         run.set_tag("needs", needs)
         count = context[f"train/pairs_with_{needs}"]
         say(f"{count:,} of {context['train/pairs']:,} training pairs had {needs.replace('_', ' ')}")
-    shipping.log_onnx(run, model, examples.clips)
+    exporting.log_onnx(run, model, examples.clips)
     data = " (simulated speech)" if examples.corpus.simulated else ""
     shown = [line.cells() for line in lines if line.estimate.rows or "speaker" not in line.key]
     print_table(f"{run.name}: test results{data}", summary.HEADER, shown)

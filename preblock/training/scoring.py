@@ -7,14 +7,13 @@ from hydra.utils import get_class
 from torch import Tensor, nn
 
 from preblock.audio import SAMPLE_RATE_HZ
-from preblock.config import Config
-from preblock.data.changes import ROBUSTNESS
+from preblock.data.augmentation import ROBUSTNESS
 from preblock.data.copies import some
 from preblock.data.examples import Examples
 from preblock.data.features import Windows
 from preblock.data.splits import Fold
-from preblock.evaluation import label_baselines
-from preblock.evaluation.predictions import (
+from preblock.metrics import label_baselines
+from preblock.metrics.predictions import (
     LABEL_COLUMNS,
     PAIR_COLUMNS,
     TAIL_MASKS_MS,
@@ -22,6 +21,7 @@ from preblock.evaluation.predictions import (
     tail_suffix,
 )
 from preblock.tasks.inference import run_network, span_windows
+from preblock.training.config import Config
 
 
 def score_fold(

@@ -12,11 +12,11 @@ from hydra.utils import get_class
 from omegaconf import OmegaConf
 from torch import nn
 
-from preblock.config import DATA, Config, flatten
 from preblock.errors import PreblockError
 from preblock.protocols.protocol import Protocol
 from preblock.tasks.inference import build
 from preblock.tasks.task import Task
+from preblock.training.config import DATA, Config, flatten
 
 CLIPS_ONLY = ("init_from", "recalibrate", "shuffle_labels")
 UTTERANCES_ONLY = ("test_corpus", "reference", "clips_per_speaker")
@@ -80,7 +80,7 @@ def build_task(config: Config, network: nn.Module) -> Any:
 
 def default_config() -> Config:
     """The baseline experiment, for code that runs outside a Hydra job."""
-    with initialize_config_module("preblock.conf", version_base="1.3"):
+    with initialize_config_module("preblock.conf"):
         return cast(
             Config, OmegaConf.to_container(compose("train", ["name=baseline"]), resolve=True)
         )

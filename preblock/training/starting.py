@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, replace
 
-from preblock import artifacts, bundled
-from preblock.config import Config
 from preblock.console import say
 from preblock.data.examples import Examples
 from preblock.data.splits import Fold
 from preblock.errors import PreblockError
+from preblock.inference import bundled
 from preblock.tasks.checkpoint import Checkpoint
-from preblock.tracking import Store
+from preblock.training import artifacts
+from preblock.training.config import Config
+from preblock.training.store import Store
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Start:
     reference: str  # a bundled model's name, or a run's id
 
     @classmethod
-    def find(cls, reference: str) -> "Start":
+    def find(cls, reference: str) -> Start:
         return cls(reference if reference in bundled.NAMES else Store().find(reference).id)
 
     def checkpoints(self, config: Config, fold: Fold) -> dict[str, Checkpoint]:

@@ -8,22 +8,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from preblock import artifacts
-from preblock.config import Config, run_key
 from preblock.console import print_table, say
 from preblock.corpora.corpus import Corpus
 from preblock.data import splits
 from preblock.data.speech import PLACE_COLUMNS, Speech
 from preblock.data.splits import Fold
 from preblock.errors import PreblockError
-from preblock.evaluation.families import FIGURES, OTHER, TEST
 from preblock.files import atomic, digest
+from preblock.inference import stored_weights
+from preblock.metrics.families import FIGURES, OTHER, TEST
 from preblock.protocols.protocol import Lesson, Protocol
-from preblock.runtime import stored_weights
 from preblock.tasks.fitting import launched_rank
 from preblock.tasks.inference import build
-from preblock.tracking import Run, Store
-from preblock.training import lifecycle, settings
+from preblock.training import artifacts, lifecycle, settings
+from preblock.training.config import Config, run_key
+from preblock.training.store import Run, Store
 
 HEADER = ("", "value [95% interval]", "rows", "speakers")
 

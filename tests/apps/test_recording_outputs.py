@@ -8,9 +8,9 @@ from pympi import Eaf
 
 import preblock
 from preblock import audio
-from preblock.apps.analyze import analyze_all
-from preblock.runtime.events import Event
-from preblock.runtime.speaking import Envelope, speaking_time_s
+from preblock.apps.analyze.command import analyze_all
+from preblock.inference.events import Event
+from preblock.inference.voice_activity import Envelope, speaking_time_s
 
 AWKWARD = """<img src=x onerror=alert(1)> "é" & #1"""
 

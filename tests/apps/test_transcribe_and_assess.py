@@ -10,11 +10,11 @@ from helpers import RATE, cli, encode, error_line, run, tone
 
 from preblock import audio
 from preblock.apps.assess import assess_all
-from preblock.apps.transcribe import transcribe_all
+from preblock.apps.transcribe.command import transcribe_all
 from preblock.corpora import speechocean762
 from preblock.data.speech import Speech
-from preblock.evaluation.transcripts import normalised
-from preblock.runtime import recogniser
+from preblock.inference import recogniser
+from preblock.metrics.transcripts import normalised
 
 pytestmark = pytest.mark.xdist_group("whisper")
 

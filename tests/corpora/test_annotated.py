@@ -3,9 +3,11 @@ import pytest
 from helpers import RATE, encode, tone, train
 from praatio import textgrid
 
-from preblock import PreblockError, artifacts, bundled
+from preblock import PreblockError
 from preblock.corpora import annotated
+from preblock.inference import bundled
 from preblock.tasks.checkpoint import Checkpoint
+from preblock.training import artifacts
 
 MARKS = [(1, 2, "Block"), (5.9, 7, "sound repetition"), (20, 21, "prolongation"), (31, 32, "event")]
 REVIEWED = [(0, 10.5, "ok"), (30, 33.5, "x")]

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from preblock.corpora.audit import Span
-from preblock.data import changes
+from preblock.data import augmentation
 from preblock.data.copies import SOFT_LABELS, copies
 
 
@@ -21,25 +21,25 @@ def level_db(sound):
 )
 def test_any_sound_becomes_one_finite_window_and_always_the_same(change, length, silent):
     sound = np.random.default_rng(length).normal(0, 0.1 * (not silent), length).astype("f")
-    made = changes.apply(change, sound, str(length))
+    made = augmentation.apply(change, sound, str(length))
     assert made.shape == (3 * RATE,)
     assert np.isfinite(made).all()
-    assert np.array_equal(made, changes.apply(change, sound, str(length)))
+    assert np.array_equal(made, augmentation.apply(change, sound, str(length)))
 
 
 def test_the_worse_microphones_do_what_they_are_named_for():
     sound = tone(3, 1000)
-    assert level_db(changes.apply("gain", sound, "")) == pytest.approx(level_db(sound) - 20)
-    assert level_db(changes.apply("noise", sound, "") - sound) == pytest.approx(
+    assert level_db(augmentation.apply("gain", sound, "")) == pytest.approx(level_db(sound) - 20)
+    assert level_db(augmentation.apply("noise", sound, "") - sound) == pytest.approx(
         level_db(sound) - 20, abs=0.1
     )
     passed = [
-        level_db(changes.apply("telephone", tone(3, hz), "")) - level_db(sound)
+        level_db(augmentation.apply("telephone", tone(3, hz), "")) - level_db(sound)
         for hz in (100, 1000, 5000)
     ]
     assert passed[1] == pytest.approx(0, abs=0.5)
     assert max(passed[0], passed[2]) < -30
-    assert -60 < level_db(changes.apply("opus", sound, "") - sound) - level_db(sound) < -6
+    assert -60 < level_db(augmentation.apply("opus", sound, "") - sound) - level_db(sound) < -6
 
 
 def test_copies_keep_lose_or_clear_their_labels():

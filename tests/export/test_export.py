@@ -8,12 +8,13 @@ import pytest
 from helpers import cli, train
 
 import preblock
-from preblock import PreblockError, artifacts, audio, shipping
+from preblock import PreblockError, audio
 from preblock.export import to_tflite
+from preblock.inference.description import Description
+from preblock.inference.session import open_session
 from preblock.models.spectrum import PortableLogMel
-from preblock.runtime.description import Description
-from preblock.runtime.session import open_session
-from preblock.tracking import Store
+from preblock.training import artifacts, exporting
+from preblock.training.store import Store
 
 
 @pytest.fixture
@@ -64,7 +65,7 @@ def test_the_spectrogram_form_gives_logits_too(baseline, tmp_path, test_row):
 
     from preblock.models.log_mel import LogMel
 
-    shipping.export_model(baseline.id, tmp_path / "mel", ["onnx"], "mel", False)
+    exporting.export_model(baseline.id, tmp_path / "mel", ["onnx"], "mel", False)
     row, samples = test_row
     mel = LogMel()(torch.from_numpy(samples))[None, None].contiguous().numpy()
     (logit,) = open_session(tmp_path / "mel/model.onnx").run(["event_logit"], {"mel": mel})
@@ -72,14 +73,14 @@ def test_the_spectrogram_form_gives_logits_too(baseline, tmp_path, test_row):
     with pytest.raises(PreblockError, match="takes spectrograms"):
         preblock.load(tmp_path / "mel")
     with pytest.raises(PreblockError, match="holds the mel export"):
-        shipping.export_model(baseline.id, tmp_path / "mel", ["onnx"], "samples", False)
+        exporting.export_model(baseline.id, tmp_path / "mel", ["onnx"], "samples", False)
 
 
 def test_an_export_over_tolerance_leaves_no_file(baseline, tmp_path, monkeypatch):
     right = PortableLogMel.forward
     monkeypatch.setattr(PortableLogMel, "forward", lambda self, samples: right(self, samples) + 0.1)
     with pytest.raises(PreblockError, match="differs from PyTorch"):
-        shipping.export_model(baseline.id, tmp_path / "out", ["onnx"], "samples", False)
+        exporting.export_model(baseline.id, tmp_path / "out", ["onnx"], "samples", False)
     assert not list(tmp_path.iterdir())
 
 
@@ -110,7 +111,7 @@ def test_what_was_learned_from_fluencybank_is_not_exported_unasked(simulated, tm
         assert run.tags["restricted"] == "True"
         assert "model" not in run.listing()
         with pytest.raises(PreblockError, match="--private-use"):
-            shipping.export_model(run.id, tmp_path / "out", ["onnx"], "samples", False)
-    shipping.export_model(heir.id, tmp_path / "out", ["onnx"], "samples", True)
+            exporting.export_model(run.id, tmp_path / "out", ["onnx"], "samples", False)
+    exporting.export_model(heir.id, tmp_path / "out", ["onnx"], "samples", True)
     for reference in (tmp_path / "out", heir.id):
         assert preblock.load(reference).description.training_data["private_use_only"]

@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from preblock import PreblockError
+from preblock.inference.chunking import overlapping, parts
 from preblock.models import gop, waveform
 from preblock.models.opensmile import descriptor_columns
 from preblock.models.pretrained import Wav2vec2Frames
 from preblock.models.taggers import FrameTagger
-from preblock.pieces import overlapping, parts
 from preblock.tasks.inference import build
 
 

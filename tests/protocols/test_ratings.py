@@ -8,17 +8,18 @@ import pandas as pd
 import pytest
 from helpers import python, report_tables, run, tone
 
-from preblock import PreblockError, artifacts, audio
+from preblock import PreblockError, audio
 from preblock.corpora import lexicon
 from preblock.data.speech import Speech
 from preblock.data.splits import Fold
 from preblock.files import write_text
+from preblock.inference import stored_weights
+from preblock.inference.rater import Rater
 from preblock.labels import SCALES
 from preblock.protocols import articulation
 from preblock.protocols.fluency_svm import FunctionalsSvm
-from preblock.runtime import stored_weights
-from preblock.runtime.rater import Rater
-from preblock.tracking import Store
+from preblock.training import artifacts
+from preblock.training.store import Store
 from preblock.training.utterances import Material
 
 TINY_CNN = [

@@ -4,13 +4,14 @@ from helpers import SMALL_WORDS, compose, report_tables, run
 from hypothesis import given
 from hypothesis import strategies as st
 
-from preblock import PreblockError, artifacts
+from preblock import PreblockError
 from preblock.corpora import timestamped
 from preblock.data.row_module import RoundsDataModule, Rows
 from preblock.data.speech import Speech
 from preblock.protocols.frame_tagger import frame_labels
 from preblock.protocols.onset import windows
 from preblock.tasks.inference import build
+from preblock.training import artifacts
 
 WORDS = [f"corpus.{name}={value}" for name, value in SMALL_WORDS.items()]
 

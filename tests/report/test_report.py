@@ -7,10 +7,10 @@ from helpers import browser_page, clips_of
 
 from preblock import PreblockError
 from preblock.data import pairing
-from preblock.evaluation import label_baselines
-from preblock.evaluation.added_value import added_value
-from preblock.evaluation.predictions import Predictions, calibrated, fit_calibration
 from preblock.labels import TYPES
+from preblock.metrics import label_baselines
+from preblock.metrics.added_value import added_value
+from preblock.metrics.predictions import Predictions, calibrated, fit_calibration
 from preblock.report import comparisons, operating, study_page
 from preblock.report.cohort import RunRecord, cohorts
 

@@ -20,13 +20,14 @@ from helpers import (
 )
 
 import preblock
-from preblock import artifacts
-from preblock.tracking import Store
+from preblock.training import artifacts
+from preblock.training.store import Store
 
 TRAIN = ("-m", "preblock.train")
 HELD_IN_EPOCH_3 = """
 import signal
-from preblock import startup, train
+from preblock import train
+from preblock.training import startup
 with startup.heavy_imports():
     from preblock.tasks.fitting import Keeper
 

@@ -10,11 +10,11 @@ from helpers import cli, compose, error_line, python, small, train
 from sklearn.metrics import roc_auc_score
 
 import preblock
-from preblock import PreblockError, artifacts, audio, reporting, shipping
-from preblock.evaluation.families import FIGURES
+from preblock import PreblockError, audio
+from preblock.metrics.families import FIGURES
 from preblock.tasks.inference import build
-from preblock.tracking import Store
-from preblock.training import settings
+from preblock.training import artifacts, exporting, reporting, settings
+from preblock.training.store import Store
 
 CONF = resources.files("preblock.conf")
 
@@ -88,9 +88,9 @@ def test_ablations_share_one_baseline_the_same_rows_and_the_same_keys(simulated,
         episode = audio.load(simulated.root / f"wavs/{row.episode}.wav")
         last = preblock.load(runs[name].id).scan(episode[row.start - 96_000 : row.stop])[-1]
         assert last.scores["preblock"] == pytest.approx(row.preblock_score, abs=5e-3)
-    assert shipping.export_model(runs["gru"].id, tmp_path / "gru", ["coreml"], "samples", False)
+    assert exporting.export_model(runs["gru"].id, tmp_path / "gru", ["coreml"], "samples", False)
     with pytest.raises(PreblockError, match="cannot be exported: it is a probe"):
-        shipping.export_model(runs["prosody_probe"].id, tmp_path / "out", [], "samples", False)
+        exporting.export_model(runs["prosody_probe"].id, tmp_path / "out", [], "samples", False)
     reporting.write_report(Store().trained(), tmp_path / "report.html")
     assert len(pd.read_csv(next(tmp_path.glob("report_files/*/ablations.csv")))) == len(ablations)
     assert next(tmp_path.glob("report_files/*/prosody_by_gap.tex")).stat().st_size

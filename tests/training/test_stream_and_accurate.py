@@ -4,11 +4,12 @@ import pytest
 from helpers import RATE, inside, tiny_whisper, train
 
 import preblock
-from preblock import artifacts, audio, reporting
-from preblock.evaluation import running_rate
+from preblock import audio
 from preblock.labels import TYPED_HEADS
+from preblock.metrics import running_rate
 from preblock.tasks.sources import Sources
-from preblock.tracking import Store
+from preblock.training import artifacts, reporting
+from preblock.training.store import Store
 
 pytestmark = pytest.mark.xdist_group("distilled")
 

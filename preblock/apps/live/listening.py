@@ -13,7 +13,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from preblock import audio
 from preblock.errors import PreblockError
-from preblock.runtime.model import Model
+from preblock.inference.model import Model
 
 RATES_HZ = range(8_000, 192_001)
 MAX_MESSAGE_S = 4

@@ -20,7 +20,7 @@ from starlette.routing import Route, WebSocketRoute
 from preblock.apps.live.listening import MAX_MESSAGE_BYTES, Listeners
 from preblock.apps.live.takes import Takes
 from preblock.errors import PreblockError
-from preblock.runtime.model import Model
+from preblock.inference.model import Model
 
 LOOPBACK = "127.0.0.1"
 FILES = {

@@ -13,12 +13,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
 
 from preblock import audio
-from preblock.apps.analyze import analyze
+from preblock.apps.analyze.command import analyze
+from preblock.apps.analyze.recording_page import as_html
 from preblock.apps.live.listening import rate_of
 from preblock.errors import PreblockError, one_line
 from preblock.files import write_text
-from preblock.report.recording_page import as_html
-from preblock.runtime.model import Model
+from preblock.inference.model import Model
 
 MAX_TAKE_S = 31 * 60  # the page keeps 30 minutes
 READ_BYTES = 2**20

@@ -1,0 +1,1 @@
+"""`preblock analyze`: the events in recordings, as pages and files."""

@@ -1,0 +1,1 @@
+"""`preblock transcribe`: what the speaker meant to say, as text and subtitles."""

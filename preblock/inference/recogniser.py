@@ -1,0 +1,107 @@
+"""Words and their times, from Whisper in faster-whisper's engine."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import faster_whisper
+import numpy as np
+
+from preblock.audio import SAMPLE_RATE_HZ, SPEECH_RMS, Samples
+from preblock.inference.chunking import parts
+from preblock.inference.intended import split_attempts
+from preblock.inference.utterance import levels_of
+
+VERSION = 2  # raise it when the same audio would give other words
+PART_S = 300
+DECODING = {"language": "en", "beam_size": 1, "temperature": 0.0}
+# A silence is cut down to its two margins, so that Whisper has none to invent text for.
+SILENCES = {"min_silence_duration_ms": 400, "speech_pad_ms": 200}
+BATCH_WINDOWS = 8
+KEPT_PADDING_FRAMES, SHORTEST_FRAMES = 400, 1200  # of 10 ms
+FEWEST_TOKENS, FRAMES_PER_TOKEN = 20, 15  # more than the fastest talk needs
+LOOP_TOKENS = 3
+
+
+class Word(NamedTuple):
+    text: str
+    start_s: float
+    end_s: float
+
+
+def holds_speech(samples: Samples) -> bool:
+    return bool(faster_whisper.vad.get_speech_timestamps(_loud_enough(samples)))
+
+
+def _loud_enough(samples: Samples) -> Samples:
+    """The speech detector would pass over a quiet recording."""
+    loudest = float(np.percentile(levels_of(samples), 99))
+    return samples * np.float32(SPEECH_RMS / loudest) if 0 < loudest < SPEECH_RMS else samples
+
+
+class Pipeline(faster_whisper.BatchedInferencePipeline):
+    def generate_segment_batched(self, features: np.ndarray, tokenizer: Any, options: Any) -> Any:
+        """Leave out most padding, which costs as much as speech, and get out of loops.
+
+        On a repeated sound Whisper may write it without end, and lose the rest of the window.
+        """
+        decode = super().generate_segment_batched
+        heard = int(np.flatnonzero(features.any(axis=(0, 1))).max(initial=0)) + 1
+        features = features[:, :, : 2 * (max(heard + KEPT_PADDING_FRAMES, SHORTEST_FRAMES) // 2)]
+        most_tokens = FEWEST_TOKENS + heard // FRAMES_PER_TOKEN
+        options = replace(options, max_new_tokens=2 * most_tokens)  # the engine allows half of it
+        encoded, outputs = decode(features, tokenizer, options)
+        looped = [at for at, each in enumerate(outputs) if len(each["tokens"]) >= most_tokens]
+        if looped:
+            guarded = replace(options, no_repeat_ngram_size=LOOP_TOKENS)
+            for at, output in zip(
+                looped, decode(features[looped], tokenizer, guarded)[1], strict=True
+            ):
+                outputs[at] = output
+        return encoded, outputs
+
+
+class Recogniser:
+    def __init__(self, folder: Path, threads: int, callers: int = 1) -> None:
+        """`callers` may use it at once, each with `threads` of its own."""
+        self._model = faster_whisper.WhisperModel(
+            str(folder), "cpu", compute_type="int8", cpu_threads=threads, num_workers=callers
+        )
+
+    def plain(self, samples: Samples) -> list[str]:
+        """What Whisper writes with no help, decoded greedily."""
+        segments, _ = self._model.transcribe(samples, without_timestamps=True, **DECODING)
+        return " ".join(segment.text for segment in segments).split()
+
+    def words(self, blocks: Iterable[Samples], timed: bool = True) -> Iterator[Word]:
+        """Those of the speech alone. Without `timed`, each has the times of its whole window."""
+        start_s = 0.0
+        for part in parts(blocks, PART_S):
+            segments, _ = Pipeline(self._model).transcribe(
+                _loud_enough(part),
+                vad_parameters=dict(SILENCES),
+                word_timestamps=timed,
+                batch_size=BATCH_WINDOWS,
+                **DECODING,
+            )
+            for segment in segments:
+                written = _timed_words(segment)
+                for word, said in zip(
+                    written, split_attempts([w.text for w in written]), strict=True
+                ):
+                    times_s = round(start_s + word.start_s, 2), round(start_s + word.end_s, 2)
+                    yield from (Word(text, *times_s) for text in said)
+            start_s += len(part) / SAMPLE_RATE_HZ
+
+
+def _timed_words(segment: Any) -> list[Word]:
+    if not segment.words:
+        return [Word(text, segment.start, segment.end) for text in segment.text.split()]
+    found: list[Word] = []
+    for word in segment.words:
+        if found and not word.word.startswith(" "):  # the rest of "well-known" or "3.5"
+            found[-1] = Word(found[-1].text + word.word, found[-1].start_s, float(word.end))
+        elif word.word.strip():
+            found.append(Word(word.word.strip(), float(word.start), float(word.end)))
+    return found

@@ -1,0 +1,49 @@
+"""How loud a recording is over time, and how much of it is speech."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from preblock.audio import Samples
+from preblock.inference.chunking import FRAME_S, FRAME_SAMPLES
+from preblock.inference.events import Event
+
+LONGEST_PAUSE_S = 2.0
+ABOVE_NOISE_DB, BELOW_LOUDEST_DB, QUIETEST_SPEECH_DB = 8, 35, -66
+
+
+class Envelope:
+    """The level of each 20 ms, gathered as the audio goes by."""
+
+    def __init__(self) -> None:
+        self.samples = 0
+        self._levels, self._rest = [np.zeros(0, np.float32)], np.zeros(0, np.float32)
+
+    def push(self, block: Samples) -> None:
+        self.samples += len(block)
+        joined = np.concatenate([self._rest, block])
+        whole, self._rest = np.split(joined, [len(joined) // FRAME_SAMPLES * FRAME_SAMPLES])
+        self._levels.append(whole.reshape(-1, FRAME_SAMPLES).std(axis=1))
+
+    @property
+    def levels(self) -> np.ndarray:
+        return np.concatenate(self._levels)
+
+
+def decibels(levels: np.ndarray) -> np.ndarray:
+    return 20 * np.log10(levels + 1e-9)
+
+
+def speaking_time_s(levels: np.ndarray, events: Iterable[Event]) -> float:
+    """Sound, events and the silences under 2 s between them: a block can be silent."""
+    if not len(levels):
+        return 0.0
+    level_db = decibels(levels)
+    noise_db, loudest_db = np.percentile(level_db, [2, 99])
+    speaking = level_db > max(
+        noise_db + ABOVE_NOISE_DB, loudest_db - BELOW_LOUDEST_DB, QUIETEST_SPEECH_DB
+    )
+    for event in events:
+        speaking[round(event.start_s / FRAME_S) : round(event.end_s / FRAME_S)] = True
+    silences = np.diff(np.flatnonzero(speaking)) - 1
+    return float(speaking.sum() + silences[silences * FRAME_S < LONGEST_PAUSE_S].sum()) * FRAME_S

@@ -1,0 +1,112 @@
+"""Export a run's model, and add the files to the run."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from preblock import audio
+from preblock.console import say
+from preblock.corpora import simulator
+from preblock.corpora.audit import audit
+from preblock.data.features import read_spans
+from preblock.errors import PreblockError, one_line
+from preblock.export import bundle, parity, to_tflite
+from preblock.export.graph import has_portable_front_end
+from preblock.files import atomic
+from preblock.inference import bundled
+from preblock.tasks.checkpoint import Checkpoint
+from preblock.tasks.inference import build
+from preblock.training import artifacts
+from preblock.training.loading import ONNX_FILE, find_checkpoint
+from preblock.training.store import Run, Store
+
+HEADER = ("file", "size", "largest difference from PyTorch", "tolerance")
+RESTRICTED = "learned from FluencyBank audio, whose terms do not allow sharing such a model"
+
+
+def export_model(
+    reference: str, out: Path, formats: Sequence[str], input_kind: str, private_use: bool
+) -> dict[str, Any]:
+    """Export a run, or a bundled model, whose corpus is not at hand."""
+    checkpoint, source = find_checkpoint(reference)
+    run = None if reference in bundled.NAMES else Store().find(source["id"])
+    if checkpoint.lineage.restricted and not private_use:
+        raise PreblockError(
+            f"{source['name']} {RESTRICTED}; add --private-use if it stays with you"
+        )
+    if not formats:
+        formats = bundle.available_formats()
+        if "tflite" not in formats:
+            say(to_tflite.INSTALL)
+    try:
+        clips = audit(build(artifacts.config(run)["corpus"]) if run else simulator.read(episodes=4))
+    except PreblockError as error:
+        say(f"Parity on speech is not run: {error}")
+        clips = pd.DataFrame({"span": []})
+    files = bundle.export(checkpoint, source, _speech(clips, checkpoint), out, formats, input_kind)
+    if run and not checkpoint.lineage.restricted:  # a store may be shared
+        for name in [*files, bundle.PARITY_FILE]:
+            run.log_path(out / name, f"export/{input_kind}")
+    return files
+
+
+def write_weights(run: Run, folder: Path) -> None:
+    """A run's files, named as the package's own weights are."""
+    if "family" in run.tags:
+        with (
+            run.artifact(artifacts.weights_name()) as path,
+            atomic(folder / bundled.RATER.name) as draft,
+        ):
+            shutil.copy(path, draft)
+        return
+    name, checkpoint = run.tags["experiment"], artifacts.checkpoint(run)
+    checkpoint.save(folder / bundled.checkpoint_path(name).name)
+    if not checkpoint.has_encoder:
+        with atomic(folder / bundled.onnx_path(name).name) as draft:
+            export_model(run.id, draft.parent, ["onnx"], "samples", private_use=False)
+            draft.with_name(ONNX_FILE).rename(draft)
+
+
+def summary(files: dict[str, Any]) -> Iterator[list[str]]:
+    for name, entry in files.items():
+        found = [
+            each for by_kind in entry["max_abs_difference"].values() for each in by_kind.values()
+        ]
+        difference = f"{max(found):.1e}" if found else f"{parity.NOT_RUN}: it needs macOS"
+        yield [name, f"{entry['size_bytes'] / 1e6:.2f} MB", difference, f"{entry['tolerance']:.0e}"]
+
+
+def log_onnx(run: Run, checkpoint: Checkpoint, clips: pd.DataFrame) -> None:
+    """Give a newly trained run its ONNX model. A refusal does not cost the run its results."""
+    if checkpoint.has_encoder or not has_portable_front_end(checkpoint):
+        return
+    try:
+        if checkpoint.lineage.restricted:
+            raise PreblockError(f"it {RESTRICTED}")
+        with tempfile.TemporaryDirectory() as scratch:
+            bundle.export(
+                checkpoint, run.source, _speech(clips, checkpoint), Path(scratch), ["onnx"]
+            )
+            run.log_onnx(Path(scratch, ONNX_FILE))
+            run.log_path(Path(scratch, bundle.PARITY_FILE), "model")
+    except PreblockError as error:
+        run.set_tag("onnx_not_logged", one_line(error))
+        say(f"No ONNX model is logged: {error}")
+
+
+def _speech(clips: pd.DataFrame, checkpoint: Checkpoint) -> np.ndarray:
+    """Clips from all over the corpus; a multi-clip model gets others, or none, as history."""
+    spans, count = clips["span"].dropna().tolist(), checkpoint.model["clips"]
+    spans = spans[:: max(1, len(spans) // parity.INPUTS)][: parity.INPUTS]
+    windows = [audio.fit_to_window(samples) for samples in read_spans(spans)]
+    length = count * audio.WINDOW_SAMPLES
+    rows = [
+        audio.fit_to_window(np.concatenate(windows[last - last % count : last + 1]), length)
+        for last in range(len(windows))
+    ]
+    return np.reshape(rows, (-1, length))

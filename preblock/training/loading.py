@@ -1,0 +1,115 @@
+"""A name, a file or a run as a model. MLflow and torch are imported only by what needs them."""
+
+import hashlib
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from preblock.console import say
+from preblock.errors import PreblockError
+from preblock.files import cached, digest
+from preblock.inference import bundled
+from preblock.inference.description import FORMAT_VERSION
+from preblock.inference.model import Model
+
+if TYPE_CHECKING:
+    from preblock.tasks.checkpoint import Checkpoint
+
+ONNX_FILE = "model.onnx"
+SPELLINGS_FILE = "spellings.json"  # British to American
+WHISPER_SIZES = ("tiny", "base", "small", "medium", "large-v3", "large-v3-turbo")
+FILE_SUFFIXES = (".onnx", ".tflite", ".mlpackage", ".ckpt", ".pt")
+
+
+def load_model(reference: str | PathLike[str]) -> Model:
+    if isinstance(reference, str) and reference in bundled.NAMES:
+        return _load_bundled(reference)
+    path = Path(reference).expanduser()
+    if (path / ONNX_FILE).is_file():
+        return Model(path / ONNX_FILE)
+    if path.is_file():
+        return Model(path)
+    if path.is_dir() and reference != "latest":
+        raise PreblockError(f"{path}: holds no {ONNX_FILE}, which is the format that Python runs")
+    if not isinstance(reference, str) or path.suffix in FILE_SUFFIXES or len(path.parts) > 1:
+        raise PreblockError(f"{path}: no such file")
+    return _load_run(reference)
+
+
+def find_checkpoint(reference: str) -> tuple[Checkpoint, dict[str, str]]:
+    """A bundled model's or a run's checkpoint, and what names its source."""
+    from preblock.tasks.checkpoint import Checkpoint
+
+    if reference in bundled.NAMES:
+        return Checkpoint.load(bundled.checkpoint_path(reference)), _bundled_source(reference)
+    from preblock.training import artifacts
+    from preblock.training.store import Store
+
+    run = Store().find(reference)
+    return artifacts.checkpoint(run), run.source
+
+
+def whisper_folder(model: str) -> Path:
+    """A Whisper size, hub id or folder, converted once for the recogniser."""
+    hub_id = f"openai/whisper-{model}" if model in WHISPER_SIZES else model
+
+    def build(folder: Path) -> None:
+        say(f"Preparing {hub_id}; this happens once")
+        from preblock.export import to_ctranslate
+
+        to_ctranslate.write(hub_id, folder, SPELLINGS_FILE)
+
+    return cached(f"models/whisper-{digest(_identity(hub_id))}", build)
+
+
+def encoder_file(hub_id: str, layers: list[int]) -> Path:
+    """The encoder that the rating heads hear through, converted once."""
+
+    def build(path: Path) -> None:
+        say(f"Preparing {hub_id}; this happens once")
+        from preblock.export import encoder
+
+        encoder.write(hub_id, layers, path)
+
+    return cached(f"models/encoder-{digest([_identity(hub_id), layers])}.onnx", build)
+
+
+def _identity(hub_id: str) -> list[object]:
+    """A folder's weights may change under the same name."""
+    return [hub_id, [path.stat().st_mtime_ns for path in sorted(Path(hub_id).glob("*"))]]
+
+
+def _bundled_source(name: str) -> dict[str, str]:
+    return {
+        "id": hashlib.sha256(bundled.checkpoint_path(name).read_bytes()).hexdigest()[:32],
+        "name": name,
+    }
+
+
+def _load_bundled(name: str) -> Model:
+    if bundled.onnx_path(name).exists():
+        return Model(bundled.onnx_path(name))
+    return _built_once(name, _bundled_source(name))
+
+
+def _load_run(reference: str) -> Model:
+    from preblock.training import artifacts
+    from preblock.training.store import Store
+
+    run = artifacts.require_clip_model(Store().find(reference))
+    if artifacts.ONNX in run.listing("model"):
+        with run.artifact(artifacts.ONNX) as path:
+            return Model(path)
+    return _built_once(run.id, run.source)  # too large to log, or not to be shared
+
+
+def _built_once(reference: str, source: dict[str, str]) -> Model:
+    def build(path: Path) -> None:
+        say(f"Preparing {source['name']}; this happens once")
+        from preblock.export.graph import exportable
+        from preblock.export.to_onnx import ONNX
+
+        (file,) = ONNX.write(exportable(*find_checkpoint(reference)), path.parent)
+        file.path.rename(path)
+
+    return Model(cached(f"models/{source['id']}-{FORMAT_VERSION}.onnx", build))

@@ -1,0 +1,61 @@
+"""`preblock report`: read what runs stored, and hand it to the report."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from preblock.errors import PreblockError
+from preblock.inference import stored_weights
+from preblock.metrics.predictions import Predictions
+from preblock.report import study_page
+from preblock.report.cohort import RunRecord
+from preblock.training import artifacts
+from preblock.training.config import DATA, flatten, recipe
+from preblock.training.store import Run
+
+
+def write_report(
+    runs: Sequence[Run],
+    out: Path,
+    title: str = "preblock report",
+    about: str = "",
+    headings: Mapping[str, str] | None = None,
+) -> None:
+    if not runs:
+        raise PreblockError("no run has finished; train with `python -m preblock.train`")
+    # The largest of a run's files, and the same in every run on that data.
+    by_data = {run.tags["data_fingerprint"]: run for run in runs if "family" not in run.tags}
+    labels = {data: artifacts.table(run, artifacts.LABELS) for data, run in by_data.items()}
+    records = [
+        _utterance_record(run)
+        if "family" in run.tags
+        else _clip_record(run, labels[run.tags["data_fingerprint"]])
+        for run in runs
+    ]
+    study_page.write(records, out, title, about, headings or {})
+
+
+def _clip_record(run: Run, labels: pd.DataFrame) -> RunRecord:
+    evaluations = {
+        Path(name).stem: artifacts.table(run, name) for name in run.listing(artifacts.EVALUATIONS)
+    }
+    settings = flatten(recipe(artifacts.config(run)))
+    predictions = Predictions(artifacts.table(run, artifacts.PREDICTIONS), labels)
+    return RunRecord(run.id, run.name, run.tags, run.metrics, settings, predictions, evaluations)
+
+
+def _utterance_record(run: Run) -> RunRecord:
+    """Runs on different data share a section, so their data is among their settings."""
+    config, responses = artifacts.config(run), {}
+    settings = flatten(recipe(config) | {key: config.get(key) for key in (*DATA, "split")})
+    settings = {key: value for key, value in settings.items() if not key.endswith(".root")}
+    settings["data"] = run.tags["data_fingerprint"][:6]
+    if "task.test_windows" in settings:
+        with run.artifact(min(run.listing("weights"))) as path:
+            arrays, _ = stored_weights.load(path, "response/")
+        responses = {name.removeprefix("response/"): each for name, each in arrays.items()}
+    predictions = Predictions(artifacts.table(run, artifacts.PREDICTIONS), pd.DataFrame())
+    return RunRecord(
+        run.id, run.name, run.tags, run.metrics, settings, predictions, responses=responses
+    )
