@@ -14,6 +14,7 @@ from preblock import audio
 from preblock.console import print_table, say_error, track
 from preblock.corpora import lexicon
 from preblock.errors import PreblockError
+from preblock.export.converted import encoder_file
 from preblock.files import expand
 from preblock.inference import bundled, stored_weights
 from preblock.inference.chunking import FRAME_S, FRAME_SAMPLES, parts
@@ -22,7 +23,6 @@ from preblock.inference.recogniser import holds_speech
 from preblock.inference.session import cores, open_session, runner
 from preblock.inference.utterance import hear, spoken_part
 from preblock.labels import SCALES
-from preblock.training.loading import encoder_file
 
 NOTICE = (
     "These ratings, from 0 to 10, were learned from language learners reading English. "

@@ -8,10 +8,10 @@ from typing import Any
 from preblock import audio
 from preblock.apps.transcribe.command import transcribe
 from preblock.bench.timing import simulated_talk
+from preblock.export.converted import whisper_folder
 from preblock.inference.recogniser import Recogniser
 from preblock.inference.session import cores
 from preblock.models.pretrained import quiet_transformers
-from preblock.training.loading import whisper_folder
 
 TITLE = "Seconds to transcribe simulated speech with whisper-base, once it is loaded, on all cores"
 HUB_ID = "openai/whisper-base"

@@ -4,19 +4,18 @@ from pathlib import Path
 
 from ctranslate2.converters import TransformersConverter
 
-from preblock.errors import PreblockError, one_line
+from preblock.errors import PreblockError
 from preblock.files import write_json
+from preblock.inference import hub
 from preblock.models.pretrained import quiet_transformers
 
 
 def write(hub_id: str, folder: Path, spellings_name: str) -> None:
     transformers = quiet_transformers()
-    try:
-        if transformers.AutoConfig.from_pretrained(hub_id).model_type != "whisper":
-            raise PreblockError(f"{hub_id} is not a Whisper model")
+    if hub.load(transformers.AutoConfig, hub_id).model_type != "whisper":
+        raise PreblockError(f"{hub_id} is not a Whisper model")
+    with hub.located(hub_id) as source:
         copied = ["tokenizer.json", "preprocessor_config.json"]
-        TransformersConverter(hub_id, copy_files=copied).convert(str(folder), quantization="int8")
-        tokenizer = transformers.AutoTokenizer.from_pretrained(hub_id)
-    except (OSError, ValueError) as error:
-        raise PreblockError(f"cannot load the model {hub_id}: {one_line(error)}") from error
+        TransformersConverter(source, copy_files=copied).convert(str(folder), quantization="int8")
+    tokenizer = hub.load(transformers.AutoTokenizer, hub_id)
     write_json(folder / spellings_name, tokenizer.english_spelling_normalizer or {})

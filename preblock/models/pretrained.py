@@ -10,7 +10,8 @@ from torch.nn import functional
 from torchaudio.functional import melscale_fbanks
 
 from preblock.audio import SAMPLE_RATE_HZ, SPEECH_RMS
-from preblock.errors import PreblockError, one_line
+from preblock.errors import PreblockError
+from preblock.inference import hub
 from preblock.inference.chunking import framewise
 from preblock.models.spectrum import MelDecibels
 
@@ -29,12 +30,9 @@ def quiet_transformers() -> Any:
 
 
 def from_hub(hub_id: str) -> Any:
-    """A hub id or a local folder."""
-    transformers = quiet_transformers()
-    try:
-        return transformers.AutoModel.from_pretrained(hub_id).eval().requires_grad_(False)
-    except (OSError, ValueError) as error:
-        raise PreblockError(f"cannot load the model {hub_id}: {one_line(error)}") from error
+    """A hub id or a local folder, as float32 whatever type it is stored in."""
+    model = hub.load(quiet_transformers().AutoModel, hub_id, dtype=torch.float32)
+    return model.eval().requires_grad_(False)
 
 
 class Wav2vec2Mean(nn.Module):

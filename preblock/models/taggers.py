@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from preblock.errors import PreblockError, one_line
+from preblock.inference import hub
 from preblock.inference.chunking import FRAME_SAMPLES
 from preblock.labels import FLAGS
 from preblock.models.pretrained import WhisperEncoder, WhisperLogMel, from_hub, quiet_transformers
@@ -26,10 +26,7 @@ class TextTagger(nn.Module):
         super().__init__()
         self.encoder = from_hub(hub_id).requires_grad_(True).train()
         self.encoder.pooler = None  # unused weights would stall distributed training
-        try:
-            self.tokenizer = quiet_transformers().AutoTokenizer.from_pretrained(hub_id)
-        except (OSError, ValueError) as error:
-            raise PreblockError(f"{hub_id} has no tokenizer: {one_line(error)}") from error
+        self.tokenizer = hub.load(quiet_transformers().AutoTokenizer, hub_id)
         self.longest = min(self.encoder.config.max_position_embeddings, 512) - 2
         width = self.encoder.config.hidden_size
         self.head = _head(width)

@@ -14,10 +14,10 @@ from preblock.corpora.words import is_disfluent
 from preblock.data.frames import Frames, cached_frames
 from preblock.data.speech import Speech, require
 from preblock.errors import PreblockError
+from preblock.export.converted import SPELLINGS_FILE, whisper_folder
 from preblock.inference import intended, recogniser
 from preblock.metrics.transcripts import OURS, SYSTEMS, compare
 from preblock.protocols.protocol import Lesson, Protocol
-from preblock.training.loading import SPELLINGS_FILE, whisper_folder
 
 
 @dataclass

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from preblock.console import say
 from preblock.errors import PreblockError
-from preblock.files import cached, digest
+from preblock.files import cached
 from preblock.inference import bundled
 from preblock.inference.description import FORMAT_VERSION
 from preblock.inference.model import Model
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from preblock.tasks.checkpoint import Checkpoint
 
 ONNX_FILE = "model.onnx"
-SPELLINGS_FILE = "spellings.json"  # British to American
-WHISPER_SIZES = ("tiny", "base", "small", "medium", "large-v3", "large-v3-turbo")
 FILE_SUFFIXES = (".onnx", ".tflite", ".mlpackage", ".ckpt", ".pt")
 
 
@@ -47,36 +45,6 @@ def find_checkpoint(reference: str) -> tuple[Checkpoint, dict[str, str]]:
 
     run = Store().find(reference)
     return artifacts.checkpoint(run), run.source
-
-
-def whisper_folder(model: str) -> Path:
-    """A Whisper size, hub id or folder, converted once for the recogniser."""
-    hub_id = f"openai/whisper-{model}" if model in WHISPER_SIZES else model
-
-    def build(folder: Path) -> None:
-        say(f"Preparing {hub_id}; this happens once")
-        from preblock.export import to_ctranslate
-
-        to_ctranslate.write(hub_id, folder, SPELLINGS_FILE)
-
-    return cached(f"models/whisper-{digest(_identity(hub_id))}", build)
-
-
-def encoder_file(hub_id: str, layers: list[int]) -> Path:
-    """The encoder that the rating heads hear through, converted once."""
-
-    def build(path: Path) -> None:
-        say(f"Preparing {hub_id}; this happens once")
-        from preblock.export import encoder
-
-        encoder.write(hub_id, layers, path)
-
-    return cached(f"models/encoder-{digest([_identity(hub_id), layers])}.onnx", build)
-
-
-def _identity(hub_id: str) -> list[object]:
-    """A folder's weights may change under the same name."""
-    return [hub_id, [path.stat().st_mtime_ns for path in sorted(Path(hub_id).glob("*"))]]
 
 
 def _bundled_source(name: str) -> dict[str, str]:

@@ -9,11 +9,11 @@ from preblock.apps.transcribe import transcript
 from preblock.apps.transcribe.transcript import Spoken
 from preblock.console import progress_bar, say, say_error
 from preblock.errors import PreblockError
+from preblock.export.converted import whisper_folder
 from preblock.files import expand, output_paths, relative_names, write_text
 from preblock.inference import intended
 from preblock.inference.recogniser import Recogniser
 from preblock.inference.session import cores
-from preblock.training.loading import whisper_folder
 
 WRITERS = {"text": transcript.as_text, "srt": transcript.as_srt, "vtt": transcript.as_vtt}
 SUFFIXES = {"text": ".txt", "json": ".json", "srt": ".srt", "vtt": ".vtt"}
