@@ -43,12 +43,12 @@ def download(
     corpus: CorpusName,
     root: Folder,
     timeout_s: Annotated[float, Option(min=0.1, help="Give up on a host silent this long.")] = 30,
-    labels_url: Annotated[str | None, Option(help="A mirror of the two CSV files.")] = None,
+    labels_url: Annotated[str | None, Option(help="A mirror of the CSV files.")] = None,
 ) -> None:
     """Get a corpus's labels and episodes, and cut its clips. Run it again to resume."""
     from preblock.corpora import download as source
 
-    count, failures = source.download(corpus, root, labels_url or source.LABELS_URL, timeout_s)
+    count, failures = source.download(corpus, root, labels_url, timeout_s)
     print(f"{count - len(failures)} of {count} episodes are complete in {root}")
     if failures:
         print_table("Could not get", ["episode", "why"], failures.items())

@@ -2,3 +2,4 @@ _target_: preblock.corpora.sep28k.read
 name: sep28k
 root: ???
 min_votes: 2 # of three annotators
+parts: SEP28k-E # what split=published gives; or SEP28k-T, SEP28k-D

@@ -7,15 +7,17 @@ import numpy as np
 import pandas as pd
 
 from preblock import audio
+from preblock.corpora.sheets import Sheet
 from preblock.errors import PreblockError
 from preblock.files import files_under
 from preblock.labels import SHARES
 
 MAX_CLIPS = 2_000_000
-PART_NAMES = dict.fromkeys(["val", "validation", "dev", "devel"], "val") | {
+PART_NAMES = dict.fromkeys(["val", "validation", "valid", "dev", "devel", "dvel"], "val") | {
     "train": "train",
     "training": "train",
     "test": "test",
+    "testing": "test",
 }
 EVENT_COLUMNS = ["clip", "start_s", "end_s"]
 SIMULATED_MARK = "simulated.json"
@@ -66,6 +68,8 @@ class Corpus:
     phones: pd.DataFrame | None = None
     timeline: Timeline | None = None
     lowest_level: int = 1  # ratings up to it make the first of five levels
+    # Hosts recur, so joining the episodes that share a speaker would leave a few huge groups.
+    splits_by_episode: bool = False
 
     def __post_init__(self) -> None:
         if self.clips.empty:
@@ -92,6 +96,10 @@ def clips_table(rows: pd.DataFrame) -> pd.DataFrame:
 def speaker_names(names: pd.Series) -> pd.Series:
     """The same whatever their letter case, and after a spreadsheet has turned 010 into 10."""
     return names.str.casefold().str.replace(r"^0+(\d+)$", r"\1", regex=True)
+
+
+def published_parts(sheet: Sheet, column: str) -> pd.Series:
+    return sheet.text(column, optional=True).str.lower().replace(PART_NAMES)
 
 
 def to_samples(seconds: pd.Series) -> pd.Series:

@@ -19,6 +19,9 @@ from preblock.corpora.sheets import read_headerless
 from preblock.errors import PreblockError, one_line
 
 LABELS_URL = "https://raw.githubusercontent.com/apple/ml-stuttering-events-dataset/main"
+EXTENDED_URL = (
+    "https://raw.githubusercontent.com/th-nuernberg/ml-stuttering-events-dataset-extended/main"
+)
 EPISODE_FILES = {"sep28k": "SEP-28k_episodes.csv", "fluencybank": "fluencybank_episodes.csv"}
 PARALLEL_EPISODES = 4
 PARTIAL = ".partial"
@@ -33,33 +36,38 @@ class Episode:
 
 
 def download(
-    name: str, root: Path, labels_url: str, timeout_s: float
+    name: str, root: Path, mirror_url: str | None, timeout_s: float
 ) -> tuple[int, dict[str, str]]:
     """Get what is still missing. Returns the episodes' count, and why each incomplete one is."""
     if name not in EPISODE_FILES:
         raise PreblockError(f"only {' and '.join(EPISODE_FILES)} can be downloaded, not {name!r}")
     try:
         with FileLock(root / PARTIAL / "lock", blocking=False):
-            episodes = _episodes(name, root, labels_url, timeout_s)
+            episodes = _episodes(name, root, mirror_url, timeout_s)
             return len(episodes), _complete_all(episodes, root, timeout_s)
     except Timeout as error:
         raise PreblockError(f"{root}: another download is writing here") from error
 
 
-def _episodes(name: str, root: Path, labels_url: str, timeout_s: float) -> list[Episode]:
-    def table(file: str, read: Callable[[Path], Any]) -> Any:
+def _episodes(name: str, root: Path, mirror_url: str | None, timeout_s: float) -> list[Episode]:
+    def table(file: str, read: Callable[[Path], Any], home_url: str = LABELS_URL) -> Any:
         if not (root / file).exists():
-            draft = root / PARTIAL / file
+            url, draft = f"{mirror_url or home_url}/{file}", root / PARTIAL / file
             try:
-                fetch(f"{labels_url}/{file}", draft, timeout_s)
+                fetch(url, draft, timeout_s)
                 read(draft)  # a login page must not be kept as the labels
             except PreblockError as error:
                 draft.unlink(missing_ok=True)
-                raise PreblockError(f"cannot get {labels_url}/{file}: {error}") from error
+                raise PreblockError(f"cannot get {url}: {error}") from error
             draft.replace(root / file)
         return read(root / file)
 
     labels = table(sep28k.LABEL_FILES[name], sep28k.read_labels)
+    if name == "sep28k":
+        try:
+            table(sep28k.EXTENDED_FILE, sep28k.read_labels, EXTENDED_URL)
+        except PreblockError as error:
+            say(f"Going on without speakers and published splits: {error}")
     columns = ["title", "episode_title", "url", "show", "id"]
     sheet = table(EPISODE_FILES[name], lambda path: read_headerless([path], columns))
     sheet.refuse(~sheet.text("show").str.fullmatch(r"\w[\w -]*"), "show", "is not a folder name")

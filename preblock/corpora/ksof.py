@@ -6,11 +6,11 @@ import pandas as pd
 
 from preblock.corpora import sep28k
 from preblock.corpora.corpus import (
-    PART_NAMES,
     Corpus,
     audio_by_stem,
     clips_table,
     folder,
+    published_parts,
     speaker_names,
 )
 from preblock.corpora.sheets import has_columns, read_sheet
@@ -39,7 +39,7 @@ def read(root: str | Path, min_votes: int = 2) -> Corpus:
             "show": "KSoF",
             "episode": speaker,
             "speaker": speaker,
-            "part": sheet.text("partition", optional=True).str.lower().replace(PART_NAMES),
+            "part": published_parts(sheet, "partition"),
             "file": key.map(found),
         }
     )

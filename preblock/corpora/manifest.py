@@ -6,10 +6,10 @@ import pandas as pd
 
 from preblock.corpora import rubric
 from preblock.corpora.corpus import (
-    PART_NAMES,
     Corpus,
     clips_table,
     folder,
+    published_parts,
     speaker_names,
     to_samples,
 )
@@ -53,7 +53,7 @@ def read(
             "recording": sound.where(is_span),
             "text": sheet.text("text", optional=True),
             "severity": sheet.text("severity", optional=True).str.lower(),
-            "part": sheet.text("part", optional=True).str.lower().replace(PART_NAMES),
+            "part": published_parts(sheet, "part"),
             "source": sheet.places,
             **{
                 label: _marks(sheet, label, min_votes or (1 if counts else None))

@@ -1,16 +1,27 @@
 """SEP-28k and Apple's FluencyBank labels, with whatever subset of the audio is present."""
 
 import re
+import zlib
 from pathlib import Path
 
 import pandas as pd
 
-from preblock.corpora.corpus import SIMULATED_MARK, Corpus, audio_under, clips_table, folder
+from preblock.corpora.corpus import (
+    SIMULATED_MARK,
+    Corpus,
+    audio_under,
+    clips_table,
+    folder,
+    published_parts,
+    speaker_names,
+)
 from preblock.corpora.sheets import Sheet, read_sheet
 from preblock.errors import PreblockError
 from preblock.labels import EVENT_TYPES, SHARES
 
 LABEL_FILES = {"sep28k": "SEP-28k_labels.csv", "fluencybank": "fluencybank_labels.csv"}
+EXTENDED_FILE = "SEP-28k-Extended_clips.csv"  # Bayerl et al. 2022: speakers and published parts
+PUBLISHED_PARTS = ("SEP28k-E", "SEP28k-T", "SEP28k-D")
 PLACE_COLUMNS = ("Show", "EpId", "ClipId", "Start", "Stop")
 VOTE_COLUMNS = {
     "block": "Block",
@@ -22,10 +33,28 @@ VOTE_COLUMNS = {
 ANNOTATORS = 3
 
 
-def read(root: str | Path, name: str = "sep28k", min_votes: int = 2) -> Corpus:
-    """A type is present where at least `min_votes` of the three annotators marked it."""
+def read(
+    root: str | Path, name: str = "sep28k", min_votes: int = 2, parts: str = PUBLISHED_PARTS[0]
+) -> Corpus:
+    """A type is present where at least `min_votes` of the three annotators marked it.
+
+    SEP-28k-Extended, beside Apple's table or in its place, adds speakers and the split `parts`.
+    """
     root = folder(root)
-    rows = read_labels(_labels_file(root, name), min_votes)
+    if parts not in PUBLISHED_PARTS:
+        raise PreblockError(f"parts is {parts}; choose from {', '.join(PUBLISHED_PARTS)}")
+    labels, *extended = _label_files(root, name)
+    rows = read_labels(labels, min_votes, parts)
+    for path in extended:
+        known = read_labels(path, min_votes, parts)
+        known = known.set_index(known["clip"].str.lower())
+        for column in ("speaker", "part"):
+            rows[column] = rows[column].fillna(rows["clip"].str.lower().map(known[column]))
+    if parts != PUBLISHED_PARTS[0] and rows["part"].isna().all():
+        raise PreblockError(f"{root}: {parts} needs {EXTENDED_FILE}; run `preblock download`")
+    simulated = (root / SIMULATED_MARK).exists()
+    if not simulated:
+        rows["speaker"] = speaker_names(rows["speaker"]).map(_number, na_action="ignore")
     found = {_audio_key(path): str(path) for path in audio_under(root)}
     rows["file"] = rows["clip"].str.lower().map(found)
     rows["recording"] = rows["episode"].str.lower().map(found)
@@ -33,12 +62,13 @@ def read(root: str | Path, name: str = "sep28k", min_votes: int = 2) -> Corpus:
         name,
         root,
         clips_table(rows),
-        simulated=(root / SIMULATED_MARK).exists(),
+        simulated=simulated,
         restricted=bool((rows["show"].str.lower() == "fluencybank").any()),
+        splits_by_episode=not simulated,
     )
 
 
-def read_labels(path: Path, min_votes: int = 2) -> pd.DataFrame:
+def read_labels(path: Path, min_votes: int = 2, parts: str = PUBLISHED_PARTS[0]) -> pd.DataFrame:
     sheet = read_sheet(path, [*PLACE_COLUMNS, *VOTE_COLUMNS.values()])
     show = sheet.text("Show")
     show = show.groupby(show.str.lower()).transform("first")  # one spelling for each show
@@ -54,6 +84,7 @@ def read_labels(path: Path, min_votes: int = 2) -> pd.DataFrame:
             "number": number,
             "start": start,
             "stop": stop,
+            "part": published_parts(sheet, parts),
         }
     )
     sheet.refuse(stop <= start, "Stop", "is not after Start")
@@ -79,14 +110,22 @@ def clip_path(root: Path, show: str, episode_id: str, number: int) -> Path:
     return root / "clips" / show / episode_id / f"{show}_{episode_id}_{number}.wav"
 
 
-def _labels_file(root: Path, name: str) -> Path:
-    wanted = LABEL_FILES.get(name, LABEL_FILES["sep28k"])
-    for path in root.iterdir():
-        if path.name.lower() == wanted.lower():
-            return path
-    raise PreblockError(
-        f"{root}: no {wanted} here; give the folder that holds it, or run `preblock download`"
+def _label_files(root: Path, name: str) -> list[Path]:
+    """Apple's table comes first, so that a user's changes to it count."""
+    wanted = (
+        [LABEL_FILES[name]] if name == "fluencybank" else [LABEL_FILES["sep28k"], EXTENDED_FILE]
     )
+    here = {path.name.lower(): path for path in root.iterdir()}
+    if found := [here[each.lower()] for each in wanted if each.lower() in here]:
+        return found
+    raise PreblockError(
+        f"{root}: no {wanted[0]} here; give the folder that holds it, or run `preblock download`"
+    )
+
+
+def _number(speaker: str) -> str:
+    """Hosts are listed by their real names. Unlike a rank, this is the same in every subset."""
+    return str(zlib.crc32(speaker.encode()))
 
 
 def _audio_key(path: Path) -> str:

@@ -9,6 +9,7 @@ import pytest
 from helpers import CLI, HEADER, RATE, cli, encode, error_line, wait_until
 
 from preblock import audio
+from preblock.corpora import sep28k
 from preblock.corpora.download import download
 
 SPEECH = np.random.default_rng(0).normal(0, 0.1, 8 * RATE).astype("f")
@@ -51,6 +52,8 @@ def host(tmp_path):
             for clip, start in enumerate([100, 64000])
         ]
         files["SEP-28k_labels.csv"] = "\n".join([HEADER, *labels]).encode()
+        named = [f"{HEADER}, speaker", *(f"{row}, host" for row in labels)]
+        files["SEP-28k-Extended_clips.csv"] = "\n".join(named).encode()
         links = [f"Café, t, {url}/{name}, Talk, {number}" for number, name in enumerate(EPISODES)]
         files["SEP-28k_episodes.csv"] = "\n".join(links).encode()
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -76,6 +79,7 @@ def test_it_gets_what_it_can_and_resumes(tmp_path, host):
         "Talk_3_0",
     ]
     assert (root / "wavs/Talk/0.wav").exists()
+    assert sep28k.read(root).clips["speaker"].notna().all()
 
     requests.clear()
     recovered.set()

@@ -83,9 +83,42 @@ def test_any_subset_of_audio_is_found_and_counted(tmp_path):
     assert found == ["ok", "ok", "empty", "unreadable", "missing", "ok", "missing"]
 
 
+EXTENDED = f"""{HEADER},speaker,SEP28k-E,SEP28k-T
+{ROWS[1].replace("Talk", "TALK")},,dev,train
+{ROWS[0]},The Host,train,test
+"""
+
+
+def test_the_extended_table_adds_speakers_and_parts_to_apples(tmp_path):
+    with pytest.raises(PreblockError, match="needs SEP-28k-Extended"):
+        read(tmp_path, parts="SEP28k-T")
+    (tmp_path / sep28k.EXTENDED_FILE).write_text(EXTENDED)
+    clips = read(tmp_path, CLEAN.replace("0, 2, 0", "0, 0, 0")).clips
+    assert clips["block"].tolist() == [0, 0]  # the user's correction of Apple's table
+    assert clips["part"].tolist() == ["train", "val"]
+    assert clips["speaker"][0].isdigit()
+    assert pd.isna(clips["speaker"][1])
+    assert read(tmp_path, parts="SEP28k-T").clips["part"].tolist() == ["test", "train"]
+    with pytest.raises(PreblockError, match="choose from SEP28k-E"):
+        read(tmp_path, parts="E")
+
+
 def test_the_real_labels(real_data, sep28k_clips):
     assert (len(sep28k_clips), sep28k_clips["episode"].nunique()) == (28_177, 385)
-    audible = sep28k_clips.dropna(subset="file")
-    assert (len(audible), audible["event"].sum()) == (1418, 280)
-    assert read_corpus("fluencybank", real_data / "sep28k").restricted
-    assert not read_corpus("sep28k", real_data / "sep28k").restricted
+    assert sep28k_clips["file"].count() == len(list(real_data.glob("sep28k/clips/**/*.flac")))
+    fluencybank, podcasts = (
+        read_corpus(name, real_data / "sep28k") for name in ("fluencybank", "sep28k")
+    )
+    assert (fluencybank.restricted, podcasts.restricted) == (True, False)
+    assert (fluencybank.splits_by_episode, podcasts.splits_by_episode) == (True, True)
+
+
+def test_the_real_speakers_and_parts(real_data, sep28k_clips, tmp_path):
+    speaker, part = sep28k_clips["speaker"], sep28k_clips["part"]
+    assert (speaker.nunique(), speaker.isna().sum()) == (497, 160)
+    assert speaker.dropna().str.isdigit().all()
+    assert part.value_counts().to_dict() == {"train": 15_213, "val": 6_402, "test": 6_562}
+    assert part.groupby(speaker).nunique().max() == 1
+    (tmp_path / sep28k.EXTENDED_FILE).symlink_to(real_data / "sep28k" / sep28k.EXTENDED_FILE)
+    alone = sep28k.read(tmp_path).clips
+    pd.testing.assert_frame_equal(alone.drop(columns="file"), sep28k_clips.drop(columns="file"))
