@@ -58,7 +58,8 @@ def prepare(
     require_no_longer(clips, MAX_CLIP_S, "training needs clips of 3 s; use `preblock evaluate`")
     if shuffle_labels:
         clips[LABEL_COLUMNS] = np.random.default_rng(0).permutation(clips[LABEL_COLUMNS].to_numpy())
-    clips = pairing.pair(clips, rule).assign(group=splits.groups(clips))
+    group = clips["episode"] if corpus.splits_by_episode else splits.groups(clips)
+    clips = pairing.pair(clips, rule).assign(group=group)
     paired = clips["target"] != pairing.NONE
     clips["usable"] = (clips["audio"] == "ok") & (paired | (rule != "paper"))
     audible = set(clips["episode"][clips["usable"]])
