@@ -34,6 +34,9 @@ CorpusName = Annotated[
 ]
 Folder = Annotated[Path, Argument(metavar="DIR")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON and nothing else.")]
+Force = Annotated[
+    bool, Option("--force", help="Replace files that were changed, or came from elsewhere.")
+]
 ModelName = Annotated[str, Option(help="`stream`, `accurate`, an exported model or a run.")]
 MinVotes = Annotated[int | None, Option(min=1, help="Votes that make a label; 2 in SEP-28k.")]
 
@@ -94,12 +97,13 @@ def study(
     ],
     overrides: Annotated[list[str] | None, Argument(help="Hydra overrides for each run.")] = None,
     out: Annotated[Path | None, Option(help="Default: results/NAME/report.html.")] = None,
+    force: Force = False,
 ) -> None:
     """Run a recipe's sweeps, skipping finished runs, and write the report."""
     with heavy_imports():
         from preblock.training.study import run_study
 
-    print(f"Wrote {run_study(name, overrides or [], out)}")
+    print(f"Wrote {run_study(name, overrides or [], out, force)}")
 
 
 @app.command()
@@ -108,6 +112,7 @@ def report(
     out: Annotated[Path, Option(metavar="FILE", help="The HTML page.")] = Path(
         "results/report.html"
     ),
+    force: Force = False,
 ) -> None:
     """Write one page of tables and figures, with CSV, LaTeX and PDF copies beside it."""
     with heavy_imports():
@@ -115,7 +120,8 @@ def report(
         from preblock.training.store import Store
 
     store = Store()
-    write_report([store.find(run) for run in runs] if runs else store.trained()[::-1], out)
+    found = [store.find(run) for run in runs] if runs else store.trained()[::-1]
+    write_report(found, out, force=force)
     print(f"Wrote {out}")
 
 
@@ -139,13 +145,14 @@ def export(
     private_use: Annotated[
         bool, Option("--private-use", help="Allow a model that learned from FluencyBank.")
     ] = False,
+    force: Force = False,
 ) -> None:
     """Write a run's model as ONNX, Core ML and TFLite, checked against PyTorch."""
     with heavy_imports():
         from preblock.training import exporting
 
     chosen = [each.value for each in (formats or []) + (more_formats or [])]
-    files = exporting.export_model(run, out, chosen, input_kind.value, private_use)
+    files = exporting.export_model(run, out, chosen, input_kind.value, private_use, force)
     print_table(f"{run} in {out}", exporting.HEADER, exporting.summary(files))
 
 
@@ -155,11 +162,12 @@ def analyze(
     model: ModelName = "accurate",
     file_format: Annotated[RecordingFormat | None, Option("--format")] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Write a file per recording.")] = None,
+    force: Force = False,
 ) -> None:
     """Find the events in recordings."""
     from preblock.apps.analyze.command import analyze_all
 
-    if analyze_all(audio, model, file_format and file_format.value, out):
+    if analyze_all(audio, model, file_format and file_format.value, out, force):
         raise typer.Exit(1)
 
 
@@ -188,13 +196,14 @@ def transcribe(
     keep_disfluencies: Annotated[
         bool, Option("--keep-disfluencies", help="Show what was taken out, in [brackets].")
     ] = False,
+    force: Force = False,
     as_json: AsJson = False,
 ) -> None:
     """Write down what the speaker meant to say, in English."""
     from preblock.apps.transcribe.command import transcribe_all
 
     if transcribe_all(
-        audio, model, "json" if as_json else file_format.value, out, keep_disfluencies
+        audio, model, "json" if as_json else file_format.value, out, keep_disfluencies, force
     ):
         raise typer.Exit(1)
 

@@ -37,7 +37,8 @@ def test_a_result_that_does_not_fit_leaves_the_earlier_one():
     earlier = Path("out/a.json").read_bytes()
     with full_disk(len(earlier) // 2):
         assert "too large" in error_line(cli(*command))
-    assert [path.read_bytes() for path in Path("out").iterdir()] == [earlier]
+    assert [path.read_bytes() for path in Path("out").glob("[!.]*")] == [earlier]
+    assert not list(Path("out").glob(".*.partial"))
 
 
 def test_a_checkpoint_that_does_not_fit_says_why_and_leaves_nothing():

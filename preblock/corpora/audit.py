@@ -13,7 +13,7 @@ from preblock import audio
 from preblock.console import track
 from preblock.corpora.corpus import Corpus
 from preblock.errors import PreblockError
-from preblock.files import cache_dir, digest, write_text
+from preblock.files import cache_dir, digest, read_json, write_text
 
 STATUSES = ("ok", "missing", "empty", "unreadable")
 RECORDING_SLACK_SAMPLES = audio.SAMPLE_RATE_HZ // 10  # label times are rounded
@@ -89,7 +89,7 @@ def inspect(paths: pd.Series, root: Path) -> dict[str, Finding]:
     """Decode each file once; later calls remember the result until the file changes."""
     stamps = {path: _stamp(Path(path)) for path in paths.dropna().unique()}
     memo_path = cache_dir() / "audit" / f"{digest(str(root))}.json"
-    memo = json.loads(memo_path.read_bytes()) if stamps and memo_path.exists() else {}
+    memo = read_json(memo_path) if stamps else {}
     if stale := [path for path in stamps if memo.get(path, [None])[0] != stamps[path]]:
         with ThreadPoolExecutor(4) as pool:
             findings = track(pool.map(_decode, stale), "Checking audio", len(stale))

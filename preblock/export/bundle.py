@@ -1,6 +1,5 @@
 """Export to several formats at once: every file passes its checks, or none is written."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,8 @@ from preblock.export.graph import exportable
 from preblock.export.parity import Parity
 from preblock.export.to_coreml import COREML
 from preblock.export.to_onnx import ONNX
-from preblock.files import replace, scratch_folder, write_json
+from preblock.files import read_json, write_json
+from preblock.outputs import Output
 from preblock.tasks.checkpoint import Checkpoint
 
 FORMATS = {"onnx": ONNX, "coreml": COREML, "tflite": to_tflite.TFLITE}
@@ -31,6 +31,7 @@ def export(
     out: Path,
     formats: Sequence[str],
     input_kind: str = "samples",
+    force: bool = False,
 ) -> dict[str, Any]:
     """Write the files and parity.json into `out`, and return each new file's parity."""
     if "tflite" in formats and not to_tflite.installed():
@@ -38,29 +39,25 @@ def export(
     module = exportable(checkpoint, source_run, input_kind)
     parity = Parity(exportable(checkpoint, source_run, input_kind, portable=False), speech)
     header = {"source_run": source_run, "input": input_kind}
-    earlier = _earlier_files(out, header)
-    with scratch_folder(out if out.is_dir() else out.parent, f"export-{out.name}") as scratch:
+    earlier_header, earlier = _earlier_export(out)
+    kept = earlier if earlier_header == header else {}
+    with Output(out / PARITY_FILE, "export", force=force).draft(keep=kept) as draft:
         files = {
             file.path.name: parity.check(file, FORMATS[name].runners(file.path))
             for name in dict.fromkeys(formats)
-            for file in FORMATS[name].write(module, scratch)
+            for file in FORMATS[name].write(module, draft.parent)
         }
-        out.mkdir(exist_ok=True)
-        for name in files:
-            replace(scratch / name, out / name)
-    write_json(out / PARITY_FILE, header | {"files": earlier | files})
+        if (left := earlier.keys() - files.keys() - kept.keys()) and not force:
+            raise PreblockError(
+                f"{out} holds {', '.join(sorted(left))} of another export, which would not match; "
+                "choose another --out, or add --force to replace that export"
+            )
+        write_json(draft, header | {"files": kept | files})
     return files
 
 
-def _earlier_files(out: Path, header: dict[str, Any]) -> dict[str, Any]:
-    """Files of the same model that are already there. Another model's are never overwritten."""
-    if not (out / PARITY_FILE).exists():
-        return {}
-    earlier = json.loads((out / PARITY_FILE).read_bytes())
-    files = {name: entry for name, entry in earlier.pop("files").items() if (out / name).exists()}
-    if files and earlier != header:
-        raise PreblockError(
-            f"{out} holds the {earlier['input']} export of run {earlier['source_run']['id']}; "
-            "choose another folder, or empty this one"
-        )
-    return files
+def _earlier_export(out: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    """What parity.json says was exported here, and those of its files that are still there."""
+    header = read_json(out / PARITY_FILE)
+    files = header.pop("files", {})
+    return header, {name: files[name] for name in files if (out / name).exists()}

@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from preblock.errors import PreblockError
-from preblock.files import atomic, write_text
+from preblock.outputs import Output
 from preblock.report import (
     comparisons,
     detection,
@@ -49,28 +48,32 @@ BY_FAMILY = {
     "layers": rating_tables.layers,
 }
 DRAWINGS: dict[str, Any] = {**figures.FIGURES, **panel_figures.FIGURES}
-OURS = re.compile(r"\d+-[\w-]+|\w+\.(csv|tex|pdf)|\..*")  # what a report's folder holds
+
+
+def output(out: Path, force: bool) -> Output:
+    return Output(out, "report", force=force)
 
 
 def write(
-    records: Sequence[RunRecord], out: Path, title: str, about: str, headings: Mapping[str, str]
+    records: Sequence[RunRecord],
+    out: Path,
+    title: str,
+    about: str,
+    headings: Mapping[str, str],
+    force: bool = False,
 ) -> None:
     """`headings` gives, by run id, the heading of the section that the run falls in."""
-    folder = out.with_name(f"{out.stem}_files")
-    if out.is_dir():
-        raise PreblockError(f"{out} is a folder; name the page, such as {out / 'report.html'}")
-    if foreign := [path for path in folder.rglob("*") if not OURS.fullmatch(path.name)]:
-        raise PreblockError(f"a report replaces all of {folder}; move {foreign[0].name} out of it")
+    folder = f"{out.stem}_files"
     sections = []
     groups: list[Cohort | Panel] = [
         *cohorts([run for run in records if "family" not in run.tags]),
         *panels([run for run in records if "family" in run.tags], headings),
     ]
-    with atomic(folder) as draft:
+    with output(out, force).draft() as draft:
         for number, cohort in enumerate(groups, start=1):
             heading = headings.get(cohort.runs[0].id) or cohort.title
             slug = f"{number}-" + re.sub(r"\W+", "-", heading.lower().replace("'", "")).strip("-")
-            blocks = _blocks(cohort, draft / slug)
+            blocks = _blocks(cohort, draft.with_name(folder) / slug)
             sections.append({"heading": heading, "slug": slug, "cohort": cohort, "blocks": blocks})
         page = pages.render(
             "preblock.report",
@@ -78,9 +81,9 @@ def write(
             title=title,
             about=about,
             sections=sections,
-            folder=folder.name,
+            folder=folder,
         )
-    write_text(out, page)
+        draft.write_text(page, encoding="utf-8", newline="")
 
 
 def _blocks(cohort: Cohort | Panel, folder: Path) -> list[dict[str, Any]]:

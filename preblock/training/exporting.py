@@ -17,8 +17,8 @@ from preblock.data.features import read_spans
 from preblock.errors import PreblockError, one_line
 from preblock.export import bundle, parity, to_tflite
 from preblock.export.graph import has_portable_front_end
-from preblock.files import atomic
 from preblock.inference import bundled
+from preblock.outputs import Output
 from preblock.tasks.checkpoint import Checkpoint
 from preblock.tasks.inference import build
 from preblock.training import artifacts
@@ -30,7 +30,12 @@ RESTRICTED = "learned from FluencyBank audio, whose terms do not allow sharing s
 
 
 def export_model(
-    reference: str, out: Path, formats: Sequence[str], input_kind: str, private_use: bool
+    reference: str,
+    out: Path,
+    formats: Sequence[str],
+    input_kind: str,
+    private_use: bool,
+    force: bool = False,
 ) -> dict[str, Any]:
     """Export a run, or a bundled model, whose corpus is not at hand."""
     checkpoint, source = find_checkpoint(reference)
@@ -48,28 +53,32 @@ def export_model(
     except PreblockError as error:
         say(f"Parity on speech is not run: {error}")
         clips = pd.DataFrame({"span": []})
-    files = bundle.export(checkpoint, source, _speech(clips, checkpoint), out, formats, input_kind)
+    speech = _speech(clips, checkpoint)
+    files = bundle.export(checkpoint, source, speech, out, formats, input_kind, force)
     if run and not checkpoint.lineage.restricted:  # a store may be shared
         for name in [*files, bundle.PARITY_FILE]:
             run.log_path(out / name, f"export/{input_kind}")
     return files
 
 
-def write_weights(run: Run, folder: Path) -> None:
+def write_weights(run: Run, folder: Path, force: bool = False) -> None:
     """A run's files, named as the package's own weights are."""
     if "family" in run.tags:
         with (
             run.artifact(artifacts.weights_name()) as path,
-            atomic(folder / bundled.RATER.name) as draft,
+            Output(folder / bundled.RATER.name, "weights", force=force).draft() as draft,
         ):
             shutil.copy(path, draft)
         return
     name, checkpoint = run.tags["experiment"], artifacts.checkpoint(run)
-    checkpoint.save(folder / bundled.checkpoint_path(name).name)
-    if not checkpoint.has_encoder:
-        with atomic(folder / bundled.onnx_path(name).name) as draft:
-            export_model(run.id, draft.parent, ["onnx"], "samples", private_use=False)
-            draft.with_name(ONNX_FILE).rename(draft)
+    with Output(
+        folder / bundled.checkpoint_path(name).name, "weights", force=force
+    ).draft() as draft:
+        checkpoint.save(draft)
+        if not checkpoint.has_encoder:
+            with tempfile.TemporaryDirectory() as scratch:
+                export_model(run.id, Path(scratch), ["onnx"], "samples", private_use=False)
+                shutil.copy(Path(scratch, ONNX_FILE), draft.with_name(bundled.onnx_path(name).name))
 
 
 def summary(files: dict[str, Any]) -> Iterator[list[str]]:

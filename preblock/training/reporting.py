@@ -21,6 +21,7 @@ def write_report(
     title: str = "preblock report",
     about: str = "",
     headings: Mapping[str, str] | None = None,
+    force: bool = False,
 ) -> None:
     if not runs:
         raise PreblockError("no run has finished; train with `python -m preblock.train`")
@@ -33,7 +34,7 @@ def write_report(
         else _clip_record(run, labels[run.tags["data_fingerprint"]])
         for run in runs
     ]
-    study_page.write(records, out, title, about, headings or {})
+    study_page.write(records, out, title, about, headings or {}, force)
 
 
 def _clip_record(run: Run, labels: pd.DataFrame) -> RunRecord:

@@ -12,14 +12,17 @@ import yaml
 
 from preblock.console import say
 from preblock.errors import PreblockError, one_line
+from preblock.report import study_page
 from preblock.train import INTERRUPTED, RUN_ID_FILE
 from preblock.training.reporting import write_report
 from preblock.training.store import Store
 
 
-def run_study(name: str, overrides: Sequence[str], out: Path | None) -> Path:
+def run_study(name: str, overrides: Sequence[str], out: Path | None, force: bool = False) -> Path:
     """Finished runs are reused. The report covers what finished, even if some runs failed."""
     recipe = load_recipe(name)
+    out = out or Path("results", Path(name).stem, "report.html")
+    study_page.output(out, force).check()
     headings: dict[str, str] = {}  # by run id
     failed = 0
     for number, sweep in enumerate(recipe["sweeps"], start=1):
@@ -36,15 +39,19 @@ def run_study(name: str, overrides: Sequence[str], out: Path | None) -> Path:
         if not headings:
             raise PreblockError("the study's first sweep finished no run; its error is above")
     runs = {run.id: run for run in Store().trained()}
-    out = out or Path("results", Path(name).stem, "report.html")
     write_report(
-        [runs[each] for each in headings], out, recipe["title"], recipe.get("about", ""), headings
+        [runs[each] for each in headings],
+        out,
+        recipe["title"],
+        recipe.get("about", ""),
+        headings,
+        force,
     )
     for run in (runs[each] for each in headings):
         if run.tags["experiment"] in recipe.get("weights", []):
             from preblock.training.exporting import write_weights
 
-            write_weights(run, out.parent / "weights")
+            write_weights(run, out.parent / "weights", force)
     if failed:
         raise PreblockError(f"runs failed in {failed} sweeps; {out} reports the rest")
     return out

@@ -61,14 +61,15 @@ def test_words_keep_their_times_from_one_part_of_a_recording_to_the_next(
         assert jiwer.wer(*(" ".join(normalised(each, {})) for each in (text, own))) < 0.4
 
 
-def test_a_repeated_start_is_taken_out_and_subtitles_are_never_replaced(readings):
+def test_a_repeated_start_is_taken_out_and_corrected_subtitles_are_not_replaced(readings):
     encode(Path("twice.wav"), np.tile(audio.load(readings["file"].iloc[0]), 2))
     command = ["transcribe", "twice.wav", "--format=srt", "--out=."]
     assert cli(*command).returncode == 0
     number, times, *text = Path("twice.srt").read_text().splitlines()
     assert (number, times[:6]) == ("1", "00:00:")
     assert normalised(" ".join(text), {}) == normalised(readings["text"].iloc[0], {})
-    assert "may hold your work" in error_line(cli(*command))
+    Path("twice.srt").write_text("corrected")
+    assert "--force" in error_line(cli(*command))
 
 
 def test_intended_asr_scores_both_systems_on_the_same_words(simulated_words):

@@ -119,8 +119,20 @@ def test_the_page_stands_alone_keeps_cohorts_apart_and_text_as_text(tmp_path):
         assert min(widths) > 0
 
 
-def test_a_report_does_not_delete_the_users_files(tmp_path):
-    (tmp_path / "report_files").mkdir()
-    (tmp_path / "report_files/notes.txt").write_text("mine")
-    with pytest.raises(PreblockError, match=r"notes\.txt"):
-        study_page.write([record()], tmp_path / "report.html", "", "", {})
+def test_a_report_replaces_and_deletes_only_its_own_unchanged_files(tmp_path):
+    def write(*runs, force=False):
+        study_page.write(runs, tmp_path / "thesis.html", "", "", {}, force)
+
+    (folder := tmp_path / "thesis_files").mkdir()
+    mine = [tmp_path / "thesis.html", folder / "chapter1.tex", folder / "consent.pdf"]
+    for path in mine:
+        path.write_text("mine")
+    with pytest.raises(PreblockError, match=r"thesis\.html exists.*--force"):
+        write(record())
+    assert {path: path.read_text() for path in tmp_path.rglob("*.*")} == dict.fromkeys(mine, "mine")
+    write(record(), record(data_fingerprint="other"), force=True)
+    (edited,) = folder.glob("2-*/by_show.csv")
+    edited.write_text("mine")
+    write(record())
+    assert list(edited.parent.iterdir()) == [edited]
+    assert [path.read_text() for path in (*mine[1:], edited)] == ["mine"] * 3

@@ -1,13 +1,24 @@
 """A recording's events for Praat, Audacity and ELAN, with room to mark what has been reviewed."""
 
-import mimetypes
+import os
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from preblock.apps.analyze.recording import Recording
 from preblock.labels import EVENTS_TIER, REVIEWED
 
+# The media types that ELAN knows. It plays other sound and video as "audio/*" and "video/*".
+ELAN_TYPES = {
+    ".wav": "audio/x-wav",
+    **dict.fromkeys((".mp4", ".m4v"), "video/mp4"),
+    **dict.fromkeys((".mpg", ".mpeg"), "video/mpeg"),
+    ".mov": "video/quicktime",
+    **dict.fromkeys((".avi", ".mkv", ".webm", ".wmv", ".mts", ".m2ts", ".3gp"), "video/*"),
+}
 
-def write_textgrid(recording: Recording, path: Path) -> None:
+
+def write_textgrid(recording: Recording, path: Path, folder: Path) -> None:
     from praatio import textgrid
 
     grid = textgrid.Textgrid()
@@ -16,18 +27,22 @@ def write_textgrid(recording: Recording, path: Path) -> None:
     grid.save(str(path), "long_textgrid", includeBlankSpaces=True)
 
 
-def write_audacity(recording: Recording, path: Path) -> None:
-    lines = (f"{start:.6f}\t{end:.6f}\t{label}\n" for start, end, label in _intervals(recording))
-    path.write_text("".join(lines), encoding="utf-8")
+def audacity_lines(recording: Recording) -> Iterator[str]:
+    return (f"{start:.6f}\t{end:.6f}\t{label}\n" for start, end, label in _intervals(recording))
 
 
-def write_eaf(recording: Recording, path: Path) -> None:
+def write_eaf(recording: Recording, path: Path, folder: Path) -> None:
     from pympi import Eaf
 
-    document, sound = Eaf(author="preblock"), recording.path.absolute()
+    document = Eaf(author="preblock")
     document.remove_tier("default")
-    kind = mimetypes.guess_type(sound)[0] or "audio/*"
-    document.add_linked_file(sound.as_uri(), f"./{sound.name}", kind)
+    sound, relative = recording.path.parent.resolve() / recording.path.name, None
+    with suppress(ValueError):  # no relative path leads to another drive
+        relative = Path(os.path.relpath(sound, folder.resolve())).as_posix()
+        relative = relative if relative.startswith("../") else f"./{relative}"
+    # ELAN takes these as they stand, so they are not percent-encoded.
+    url = "file:///" + sound.as_posix().removeprefix("/")
+    document.add_linked_file(url, relative, ELAN_TYPES.get(sound.suffix.lower(), "audio/*"))
     for name in (EVENTS_TIER, REVIEWED):
         document.add_tier(name)
     for start_s, end_s, label in _intervals(recording):

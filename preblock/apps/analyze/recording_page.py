@@ -12,7 +12,6 @@ from preblock.apps.analyze.recording import Recording, Summary, clock
 from preblock.labels import HEADS, TITLES
 from preblock.report import pages
 
-MARK = '<meta name="generator" content="preblock">'
 MP3_BITS_PER_S = 32_000  # every browser plays MP3, and seeks exactly at a constant rate
 SCRIPTS = (
     "wavesurfer/wavesurfer.min.js",
@@ -20,7 +19,7 @@ SCRIPTS = (
     "wavesurfer/timeline.min.js",
     "recording.js",
 )
-SHARED = {"mark": MARK, "titles": TITLES, "clock": clock}
+SHARED = {"titles": TITLES, "clock": clock}
 
 
 def as_html(recording: Recording) -> str:

@@ -14,11 +14,12 @@ from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, R
 
 from preblock import audio
 from preblock.apps.analyze.command import analyze
+from preblock.apps.analyze.formats import KIND
 from preblock.apps.analyze.recording_page import as_html
 from preblock.apps.live.listening import rate_of
 from preblock.errors import PreblockError, one_line
-from preblock.files import write_text
 from preblock.inference.model import Model
+from preblock.outputs import Output, source
 
 MAX_TAKE_S = 31 * 60  # the page keeps 30 minutes
 READ_BYTES = 2**20
@@ -63,6 +64,8 @@ class Takes:
                 yield resampler.push(np.frombuffer(data, "<i2"))
 
         path = self._folder / f"take-{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(2)}.wav"
-        audio.write_wav(path, pieces())
-        write_text(path.with_suffix(".html"), as_html(analyze(self._model, path, path.name, 1)))
-        return path.with_suffix(".html")
+        with Output(path, "take").draft() as draft:
+            audio.write_wav(draft, pieces())
+        page = Output(path.with_suffix(".html"), KIND, [source(path)])
+        page.write_text(as_html(analyze(self._model, path, path.name, 1)))
+        return page.path

@@ -10,29 +10,35 @@ from preblock.apps.transcribe.transcript import Spoken
 from preblock.console import progress_bar, say, say_error
 from preblock.errors import PreblockError
 from preblock.export.converted import whisper_folder
-from preblock.files import expand, output_paths, relative_names, write_text
+from preblock.files import expand
 from preblock.inference import intended
 from preblock.inference.recogniser import Recogniser
 from preblock.inference.session import cores
+from preblock.outputs import Output, output_paths, relative_names, source
 
 WRITERS = {"text": transcript.as_text, "srt": transcript.as_srt, "vtt": transcript.as_vtt}
 SUFFIXES = {"text": ".txt", "json": ".json", "srt": ".srt", "vtt": ".vtt"}
 
 
 def transcribe_all(
-    given: Sequence[Path], model: str, file_format: str, out: Path | None, keep_disfluencies: bool
+    given: Sequence[Path],
+    model: str,
+    file_format: str,
+    out: Path | None,
+    keep_disfluencies: bool,
+    force: bool = False,
 ) -> int:
     """A bad file is named and the rest are done; returns how many were bad."""
     paths = expand(given, "audio", *audio.SUFFIXES)
     if len(paths) > 1 and file_format in ("srt", "vtt"):
         out = out or Path()
     recogniser, objects, bad = Recogniser(whisper_folder(model), cores()), [], 0
-    names = relative_names(paths)
+    names = relative_names(paths, given)
     jobs = zip(paths, names, output_paths(names, out or Path(), SUFFIXES[file_format]), strict=True)
     for number, (path, name, target) in enumerate(jobs, start=1):
         try:
-            if out and target.exists():
-                raise PreblockError(f"{target} exists and may hold your work; move it")
+            if out:
+                (output := Output(target, "transcript", [source(path)], force)).check()
             words = transcribe(
                 recogniser, path, file_format != "text", f"{number}/{len(paths)} {name}"
             )
@@ -44,7 +50,7 @@ def transcribe_all(
             else:
                 text = WRITERS[file_format](words if keep_disfluencies else transcript.meant(words))
             if out:
-                write_text(target, text)
+                output.write_text(text)
                 print(f"Wrote {target}")
             elif file_format != "json":
                 print(f"{name}: " * (len(paths) > 1) + text, end="", flush=True)
