@@ -50,6 +50,10 @@ def parse(path: Path, text: str) -> pylangacq.CHAT:
     return chat
 
 
+def bullets_ms(tier: str) -> list[tuple[int, int]]:
+    return [(int(start), int(end)) for start, end in BULLET.findall(tier)]
+
+
 @contextmanager
 def located(path: Path, text: str, tier: str) -> Iterator[None]:
     """Give an error about a tier its file and line."""
@@ -81,7 +85,7 @@ def _utterances(
             with located(path, text, tier):
                 reading = read_tier(tier)
             found = reading.codes
-            times_ms = [int(time) for bullet in BULLET.findall(tier) for time in bullet] or [0]
+            spans_ms = bullets_ms(tier) or [(0, 0)]
             yield {
                 "clip": f"{episode}#{number}",
                 "show": cohort,
@@ -90,8 +94,8 @@ def _utterances(
                 "speaker": f"{cohort}/{path.stem}/{utterance.participant}",
                 "number": number,
                 "said": reading.said,
-                "start": times_ms[0] * SAMPLE_RATE_HZ // 1000,
-                "stop": times_ms[-1] * SAMPLE_RATE_HZ // 1000,
+                "start": spans_ms[0][0] * SAMPLE_RATE_HZ // 1000,
+                "stop": spans_ms[-1][1] * SAMPLE_RATE_HZ // 1000,
                 "prolongation": found["prolongation"] > 0,
                 "event": found["prolongation"] + found["fragment"] > 0,
                 "recording": recording and str(recording),

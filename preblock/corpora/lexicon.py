@@ -8,6 +8,7 @@ from pathlib import Path
 from preblock.errors import PreblockError
 
 WORD = re.compile(r"\w+(?:'\w+)*")
+VOWELS = re.compile("[aeiouyà-æè-ïò-öù-ü]+")
 
 
 @cache
@@ -39,6 +40,15 @@ def pronunciations(text: str, path: Path | None = None) -> list[tuple[str, list[
             "check the spelling, and write numbers as words"
         )
     return [(word, [_phones(way) for way in known[word]]) for word in words]
+
+
+def syllables(word: str) -> int:
+    """From the CMU dictionary of English; for other words, groups of vowels."""
+    if len(parts := re.split(r"[+_-]", word)) > 1:
+        return max(1, sum(syllables(part) for part in parts if part))
+    if ways := entries().get(word):
+        return max(1, len(re.findall(r"\d", ways[0])))
+    return max(1, len(VOWELS.findall(word)))
 
 
 def unstressed(phone: str) -> str:
