@@ -1,4 +1,4 @@
-# Recordings, each beside its corrected TextGrid or Audacity labels. See docs/recordings.md.
+# Recordings, each beside its corrected TextGrid, EAF or Audacity labels. See docs/recordings.md.
 _target_: preblock.corpora.annotated.read
 root: ???
-speaker_folders: false # true if each subfolder holds one speaker, to keep speakers apart in splits
+speaker_folders: true # each subfolder holds one speaker, whom splits keep in one part

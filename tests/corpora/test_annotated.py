@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 from helpers import RATE, encode, tone, train
 from praatio import textgrid
+from pympi import Eaf
 
 from preblock import PreblockError
 from preblock.corpora import annotated
@@ -69,6 +70,55 @@ def test_bad_files_are_named(folder, name, text, message):
     (folder / name).write_text(text)
     with pytest.raises(PreblockError, match=message):
         annotated.read(folder)
+
+
+@pytest.mark.parametrize("text", ["reviewed AB", "Reviewed by AB", "AB_reviewed", "checked 5/1"])
+def test_reviewed_as_people_type_it(folder, text):
+    (folder / "talk.txt").write_text(f"0\t6\t{text}\n1\t2\tBlocks\n9\t20\tnot reviewed\n")
+    assert annotated.read(folder).clips["block"].tolist() == [1, 0]
+    (folder / "talk.txt").unlink()
+    write_textgrid(grid := folder / "talk.TextGrid", [(1, 2, "block")], [(0, 6, "x"), (6, 9, "no")])
+    grid.write_text(grid.read_text().replace('"reviewed"', f'"{text}"'))
+    assert annotated.read(folder).clips["block"].tolist() == [1, 0]
+
+
+def test_corrections_in_elan(folder):
+    document = Eaf()
+    for tier, start_ms, end_ms, text in [
+        ("events", 3500, 4000, "block"),
+        ("reviewed", 0, 6000, ""),
+    ]:
+        document.add_tier(tier)
+        document.add_annotation(tier, start_ms, end_ms, text)
+    document.to_file(str(folder / "talk.eaf"))
+    assert annotated.read(folder).clips["block"].tolist() == [0, 1]
+
+
+def test_every_file_that_is_left_out_is_named(folder, capsys):
+    for name in ("alone.wav", "short.wav", "unchecked.wav", "talk.flac", "cafe\u0301.wav"):
+        (folder / name).symlink_to(folder / "talk.wav")
+    ends_s = {"talk": 3, "caf\xe9": 3, "short": 0.5, "talk (1)": 3}
+    for name, end_s in ends_s.items():
+        (folder / f"{name}.txt").write_text(f"0\t{end_s}\treviewed\n")
+    write_textgrid(folder / "unchecked.TextGrid", MARKS, [])
+    assert len(annotated.read(folder).clips) == 2
+    assert capsys.readouterr().err.splitlines() == [
+        "Not using alone.wav: no TextGrid, EAF or labels of the same name lie beside it",
+        "Not using short.wav: every reviewed span of short.txt is under 1 s",
+        "Not using talk (1).txt: no recording of the same name lies beside it",
+        "Not using talk.flac: talk.txt is taken to review talk.wav",
+        "Not using unchecked.wav: unchecked.TextGrid marks no span as reviewed",
+    ]
+
+
+def test_a_folder_is_a_speaker_and_an_unmarked_type_is_unknown(tmp_path):
+    for name in ("P1/a", "P1/later/b", "P2/a"):
+        encode(tmp_path / f"{name}.wav", tone(3))
+        (tmp_path / f"{name}.txt").write_text("0\t3\treviewed\n1\t2\tblock\n")
+    clips = annotated.read(tmp_path).clips
+    assert clips["speaker"].tolist() == ["p1", "p1", "p2"]
+    assert clips[["event", "block", "prolongation", "sound_rep"]].count().tolist() == [3, 3, 0, 0]
+    assert annotated.read(tmp_path, speaker_folders=False).clips["speaker"].isna().all()
 
 
 def test_corrections_recalibrate_the_bundled_model(simulated, tmp_path):
