@@ -16,7 +16,7 @@ from preblock.errors import PreblockError
 SEPARATORS = ",;\t|"
 HEAD_LINES = 30
 MAX_BYTES = 500_000_000
-MARKS = {"true": "1", "yes": "1", "x": "1", "false": "0", "no": "0"}
+MARKS = dict.fromkeys(["true", "yes", "y", "x"], "1") | dict.fromkeys(["false", "no", "n"], "0")
 
 Rows = dict[int, list[str]]  # by line number
 
@@ -67,7 +67,7 @@ class Sheet:
         return values
 
     def marks(self, column: str) -> pd.Series:
-        """Counts, where yes, true or x is 1 and an empty cell is 0."""
+        """Counts, where yes, y, true or x is 1 and an empty cell is 0."""
         cells = self.text(column, optional=True).fillna("").str.lower().replace(MARKS)
         sheet = Sheet(cells.to_frame(column.lower()), self.origins)
         return sheet.numbers(column, optional=True, whole=True).fillna(0)

@@ -1,4 +1,4 @@
-"""FluencyBank Timestamped: a table of segments, and for each its audio and a table of words."""
+"""FluencyBank Timestamped: whole interviews, a table of segments, and a table of words for each."""
 
 from pathlib import Path
 
@@ -62,7 +62,8 @@ def read(root: str | Path, name: str = "timestamped") -> Corpus:
             "start": to_samples(start_s),
             "stop": to_samples(end_s),
             "severity": severity.str.lower(),
-            "file": clip.map(sounds),
+            "file": clip.map(sounds),  # where the user has cut them already
+            "recording": in_segid.fillna(speaker).map(sounds),
             "source": sheet.places,
         }
     )

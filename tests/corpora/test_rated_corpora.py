@@ -11,7 +11,7 @@ from preblock.data.speech import Speech
 
 KSOF = """segment_id,speaker,Block,Prolongation,Sound Repetition,Word / Phrase Repetition,Interjection,partition
 0000,007,2,0,1,0,0,train
-0010,008,0,0,0,3,0,devel
+0010,008,0,0,0,3,0,dvel
 """  # noqa: E501
 
 
@@ -93,8 +93,30 @@ def test_a_manifests_columns_as_people_name_them():
     assert ratings["value"].tolist() == [3, 3, 5, 5]
     ratings = read_manifest("rater_1_fluency,pronunciation_mean", "a.wav,a,5,1").ratings
     assert ratings[["scale", "value"]].to_numpy().tolist() == [["fluency", 5], ["pronunciation", 1]]
-    with pytest.raises(PreblockError, match="start has no unit"):
-        read_manifest("block,start,end", "a.wav,a,1,0,3000")
+    clips = read_manifest("block,Onset (s),offset_sec", "a.wav,a,Y,1,2", "b.wav,b,N,0,1").clips
+    assert clips[["block", "stop"]].to_numpy().tolist() == [[1, 32_000], [0, 16_000]]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["repetition", "Part-word reps", "is_stuttered", "label", "fillers", "n_blocks", "Disfluency"],
+)
+def test_a_column_that_means_a_label_is_not_passed_over(name):
+    with pytest.raises(PreblockError, match=f"column {name.lower()} is not read; give labels"):
+        read_manifest(f"block,{name}", "a.wav,a,0,1")
+
+
+@pytest.mark.parametrize("names", ["onset,offset", "start,end", "start_ms,end_ms", "tmin,tmax"])
+def test_a_column_that_means_a_time_is_not_passed_over(names):
+    with pytest.raises(PreblockError, match="is not read; give times in seconds"):
+        read_manifest(f"block,{names}", "a.wav,a,1,0,3000")
+
+
+def test_other_columns_are_named(capsys):
+    read_manifest("block,age,start_date,note_label,rating_1", "a.wav,a,1,9,May,block,3")
+    assert capsys.readouterr().err.endswith("not using the columns age, start_date, note_label\n")
+    with pytest.raises(PreblockError, match="column kind is not read"):
+        read_manifest("text,kind", "a.wav,a,hi,Block")
 
 
 def test_an_open_quote_does_not_swallow_the_rows_below():

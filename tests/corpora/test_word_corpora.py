@@ -7,6 +7,7 @@ from helpers import cli, encode, tone
 
 from preblock import PreblockError, audio
 from preblock.corpora import libristutter, switchboard, timestamped
+from preblock.corpora.audit import audit
 from preblock.corpora.chat_codes import read_tier
 from preblock.corpora.disfluency_speech import read_markup
 from preblock.corpora.words import is_disfluent
@@ -51,6 +52,12 @@ def test_timestamped_gives_words_events_and_rates(root):
     rates = describe(corpus)["word_rates"]
     assert rates["rp"] == {"count": 2, "per_100_words": 50, "per_second": 1}
     assert rates["any"]["count"] == 3
+
+
+def test_timestamped_segments_are_cut_from_the_whole_interview(root):
+    (root / "audio/24fa_000.wav").unlink()
+    whole = encode(root / "audio/24FA.wav", tone(9))
+    assert audit(timestamped.read(root))["span"][0][:3] == (str(whole), 80_000, 112_000)
 
 
 def test_a_word_table_from_a_spreadsheet_reads_the_same(root):
