@@ -17,7 +17,7 @@ from preblock.errors import one_line
 from preblock.files import digest, write_json, write_text
 from preblock.training import artifacts, settings
 from preblock.training.config import Config, flatten, run_key
-from preblock.training.store import Run, Store
+from preblock.training.store import FAILED, FINISHED, HOST, KILLED, RUNNING, Run, Store
 
 SPLIT_FORMAT_VERSION = 1
 
@@ -57,7 +57,7 @@ def run_once(
 
 def _finished_twin(store: Store, key: str, config: Config, sweep: dict[str, str]) -> Run | None:
     """A finished run with this key, if the user reuses runs or this sweep has just made it."""
-    for run in store.search(store.FINISHED, key=key):
+    for run in store.search(FINISHED, key=key):
         if config["reuse"] or (sweep and run.tags.get("sweep") == sweep["sweep"]):
             say(f"Reusing {run.name} ({run.id})")
             return run
@@ -70,11 +70,11 @@ def _tracked(
 ) -> Iterator[Run]:
     """A new run, or the unfinished one with this key. The caller holds the key's claim."""
     work = store.work_folder(key)
-    run = next((run for run in store.search(key=key) if run.status != store.FINISHED), None)
+    run = next((run for run in store.search(key=key) if run.status != FINISHED), None)
     if run and config["resume"] is not False and (work / run.id).exists():
         say(f"Resuming {run.name}")
-        run.set_status(store.RUNNING)
-        run.set_tag("host", store.HOST)
+        run.set_status(RUNNING)
+        run.set_tag("host", HOST)
     else:
         shutil.rmtree(work, ignore_errors=True)
         run = _start(store, key, config, examples, tags)
@@ -84,15 +84,15 @@ def _tracked(
     except BaseException as error:
         # Lightning turns both Ctrl-C and SIGTERM into SystemExit.
         if isinstance(error, KeyboardInterrupt | SystemExit):
-            run.set_status(store.KILLED)
+            run.set_status(KILLED)
             say(f"Stopped. Run the same command again to resume {run.name}.")
             raise KeyboardInterrupt from error
         run.set_tag("error", one_line(error)[:1000])
-        run.set_status(store.FAILED)
+        run.set_status(FAILED)
         raise
     finally:
         signal.signal(signal.SIGTERM, previous_handler)
-    run.set_status(store.FINISHED)
+    run.set_status(FINISHED)
     shutil.rmtree(work)
 
 
