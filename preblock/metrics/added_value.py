@@ -1,27 +1,18 @@
 """What the audio adds to the speaker's running rate."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 from scipy.special import logit
 
 from preblock.metrics import estimate, resampling
 from preblock.metrics.calibration import fit_logistic
-from preblock.metrics.estimate import Estimate
-from preblock.metrics.predictions import Predictions, pooled_auc, within_episode_auc
+from preblock.metrics.estimate import Figures
+from preblock.metrics.predictions import WITHIN, Predictions, pooled_auc
 
 PERMUTATIONS = 10
 
 
-@dataclass(frozen=True)
-class AddedValue:
-    combined: Estimate  # pooled AUC of rate and audio together
-    pooled_gain: Estimate
-    within_episode_gain: Estimate
-
-
-def added_value(predictions: Predictions) -> AddedValue:
+def added_value(predictions: Predictions) -> Figures:
     """Rate and audio, weighted on validation, less the same with audio permuted within episodes.
 
     Permuting keeps what the audio says about the speaker, and removes what it says about when.
@@ -33,19 +24,19 @@ def added_value(predictions: Predictions) -> AddedValue:
     slopes = np.array([weights[fold][0] for fold in pairs["fold"]])
     intercepts = np.array([weights[fold][1] for fold in pairs["fold"]])
     rate, audio = (slopes * _features(pairs)).T
-    rows = pairs[["preblock", "episode", "group"]]
+    rows = pairs[["preblock", "episode", "speaker", "target_speaker", "group"]]
+    measures = {"pooled": pooled_auc} | {f"within-{unit}": each for unit, each in WITHIN.items()}
 
-    def aucs(audio: np.ndarray) -> tuple[Estimate, Estimate]:
+    def aucs(audio: np.ndarray) -> Figures:
         scored = rows.assign(both=intercepts + rate + audio)
-        return pooled_auc(scored, "preblock", "both"), within_episode_auc(
-            scored, "preblock", "both"
-        )
+        return {name: measure(scored, "preblock", "both") for name, measure in measures.items()}
 
     episode, rng = resampling.codes(pairs["episode"]), np.random.default_rng(resampling.SEED)
     nulls = [aucs(resampling.permute_within(audio, episode, rng)) for _ in range(PERMUTATIONS)]
-    pooled, within = aucs(audio)
-    pooled_null, within_null = map(estimate.mean, zip(*nulls, strict=True))
-    return AddedValue(pooled, pooled - pooled_null, within - within_null)
+    real, null = aucs(audio), estimate.means(nulls)
+    return {"rate and audio": real["pooled"]} | {
+        f"{name} gain": each - null[name] for name, each in real.items() if each.rows
+    }
 
 
 def _features(rows: pd.DataFrame) -> np.ndarray:

@@ -8,6 +8,8 @@ import numpy as np
 MIN_GROUPS = 10  # fewer give no interval
 UNDEFINED = "undefined"
 
+type Figures = dict[str, Estimate]
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -67,3 +69,7 @@ def mean(estimates: Sequence[Estimate]) -> Estimate:
         value=float(np.mean([each.value for each in estimates])),
         draws=np.mean([each.draws for each in estimates], axis=0),
     )
+
+
+def means(seeds: Sequence[Figures]) -> Figures:
+    return {key: mean([each[key] for each in seeds]) for key in seeds[0]}

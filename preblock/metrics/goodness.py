@@ -4,7 +4,7 @@ import pandas as pd
 
 from preblock.corpora.rubric import REFERENCE
 from preblock.metrics.correlation import kendall
-from preblock.metrics.estimate import Estimate
+from preblock.metrics.estimate import Figures
 
 MEASURES = ("gmm", "nn", "dnn")
 UNITS = {"phone": [], "word": ["clip", "word_number"], "utterance": ["clip"]}
@@ -19,7 +19,7 @@ def by_unit(rows: pd.DataFrame, unit: str) -> pd.DataFrame:
     )
 
 
-def figures(rows: pd.DataFrame) -> dict[str, Estimate]:
+def figures(rows: pd.DataFrame) -> Figures:
     """Only against the kinds of rating that the corpus has."""
     compared = {unit: (by_unit(rows, unit), f"{unit}_rating") for unit in UNITS}
     utterances = compared["utterance"][0]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from preblock.audio import WINDOW_S
 from preblock.metrics import auc, resampling
-from preblock.metrics.estimate import Estimate
+from preblock.metrics.estimate import Figures
 
 HOP_S = 0.25
 AIMS_PER_MIN = (0.5, 1, 2, 5)  # false warnings, which thresholds are chosen to give on validation
@@ -35,7 +35,7 @@ def thresholds(held_out: pd.DataFrame) -> dict[str, float]:
     return {f"threshold_{aim}": float(tried[per_min <= aim][-1]) for aim in AIMS_PER_MIN}
 
 
-def figures(rows: pd.DataFrame) -> dict[str, Estimate]:
+def figures(rows: pd.DataFrame) -> Figures:
     found, is_quiet = {}, rows["lead_ms"].isna()
     quiet = rows[is_quiet]
     for lead_ms in leads_ms(rows):

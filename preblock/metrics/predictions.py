@@ -1,10 +1,12 @@
 """The predictions table: where every experiment ends and every metric starts.
 
-It has a row for each validation and test clip of each fold; docs/formats.md lists the columns.
+For clips, it has a row for each validation and test clip of each fold. docs/formats.md lists the
+columns of every kind of table.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ from preblock.labels import TYPED_HEADS, TYPES, UPCOMING
 from preblock.metrics import auc, calibration
 from preblock.metrics.estimate import Estimate
 
+TEST, OTHER = "test", "other_corpus"  # parts of a table, and groups of metrics
 LABEL_COLUMNS = ["clip", "show", "episode", "speaker", "group", "start", "stop", "event", *TYPES]
 PAIR_COLUMNS = [
     "target",
@@ -47,7 +50,7 @@ def fit_calibration(held_out: pd.DataFrame) -> tuple[ByHead, ByHead]:
     """Platt parameters and event thresholds for each head that has labels."""
     platt, thresholds = {}, {}
     for head in TYPED_HEADS:
-        if f"{head}_logit" not in held_out or not (held_out[head] == 0).any():
+        if not {head, f"{head}_logit"} <= set(held_out) or not (held_out[head] == 0).any():
             continue
         logits = held_out[f"{head}_logit"]
         platt[head] = calibration.fit_platt(held_out[head], logits)
@@ -81,26 +84,62 @@ def within_episode_auc(rows: pd.DataFrame, label: str, score: str) -> Estimate:
 
 
 def within_speaker_auc(rows: pd.DataFrame, label: str, score: str) -> Estimate:
-    """Comparisons share an episode and a speaker. Undefined where no speaker is named."""
-    rows = rows[rows["speaker"].notna()]
+    """All four clips of a comparison share an episode and a speaker."""
+    rows = of_one_speaker(rows)
     stratum = rows.groupby(["episode", "speaker"]).ngroup()
     return auc.within(rows[label], rows[score], stratum, rows["group"])
+
+
+def new_speakers_auc(rows: pd.DataFrame, label: str, score: str) -> Estimate:
+    """On the clips whose speaker is known not to be in training."""
+    return pooled_auc(rows[rows["speaker_in_training"].astype(float) == 0], label, score)
+
+
+def of_one_speaker(rows: pd.DataFrame) -> pd.DataFrame:
+    """The pairs whose two clips have one named speaker."""
+    return rows[rows["speaker"].notna() & (rows["speaker"] == rows["target_speaker"])]
+
+
+WITHIN = {"episode": within_episode_auc, "speaker": within_speaker_auc}
 
 
 @dataclass(frozen=True)
 class Predictions:
     table: pd.DataFrame
-    labels: pd.DataFrame  # every label row of the corpus, for the label-only baselines
+    labels: pd.DataFrame = field(default_factory=pd.DataFrame)  # for the label-only baselines
+    _memo: dict[tuple[Any, ...], Any] = field(default_factory=dict, init=False, repr=False)
 
-    @cached_property
+    def rows(self, part: str = TEST) -> pd.DataFrame:
+        if (part,) not in self._memo:
+            rows = self.table[self.table["part"] == part]
+            if "target" in rows and "target_speaker" not in rows:  # as 0.2.0 stored it
+                rows = rows.assign(target_speaker=rows["target"].map(self.labels["speaker"]))
+            rows = rows.sort_values("row", kind="stable") if "row" in rows else rows
+            self._memo[part,] = rows.reset_index(drop=True)
+        return self._memo[part,]
+
+    def measured[Found](
+        self,
+        measure: Callable[..., Found],
+        arguments: tuple[str, ...] = (),
+        part: str = TEST,
+        where: str = "",
+    ) -> Found:
+        """`measure(rows, *arguments)`, computed once. `where` is a pandas query on the rows."""
+        if (key := (measure, arguments, part, where)) not in self._memo:
+            rows = self.measured(pd.DataFrame.query, (where,), part) if where else self.rows(part)
+            self._memo[key] = measure(rows, *arguments)
+        return self._memo[key]
+
+    @property
     def test(self) -> pd.DataFrame:
-        return self.table[self.table["part"] == "test"].sort_values("row", ignore_index=True)
+        return self.rows()
 
-    @cached_property
+    @property
     def val(self) -> pd.DataFrame:
-        return self.table[self.table["part"] == "val"]
+        return self.rows("val")
 
-    @cached_property
+    @property
     def pairs(self) -> pd.DataFrame:
         """The test rows that have a target."""
-        return self.test[self.test["preblock"].notna()]
+        return self.measured(pd.DataFrame.query, ("preblock.notna()",))

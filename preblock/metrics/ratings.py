@@ -3,14 +3,14 @@
 import pandas as pd
 
 from preblock.metrics.correlation import krippendorff_alpha, pearson, spearman
-from preblock.metrics.estimate import Estimate
+from preblock.metrics.estimate import Figures
 from preblock.metrics.resampling import average
 
 RATER = "rater_"
 
 
-def figures(rows: pd.DataFrame) -> dict[str, Estimate]:
-    found: dict[str, Estimate] = {}
+def figures(rows: pd.DataFrame) -> Figures:
+    found: Figures = {}
     for scale, own in rows.groupby("scale"):
         named = correlations(own, own["predicted"])
         named["pearson_with_median"] = pearson(own["predicted"], own["rating"], own["group"])
@@ -23,9 +23,7 @@ def figures(rows: pd.DataFrame) -> dict[str, Estimate]:
     return found
 
 
-def correlations(
-    rows: pd.DataFrame, predicted: pd.Series, truth: str = "level"
-) -> dict[str, Estimate]:
+def correlations(rows: pd.DataFrame, predicted: pd.Series, truth: str = "level") -> Figures:
     """By utterance, and over each speaker's means."""
     pairs = rows.assign(predicted=predicted, truth=rows[truth])
     means = {"predicted": "mean", "truth": "mean", "group": "first"}
@@ -37,7 +35,7 @@ def correlations(
     }
 
 
-def of_passages(rows: pd.DataFrame) -> dict[str, Estimate]:
+def of_passages(rows: pd.DataFrame) -> Figures:
     """Joined sentences, against their mean rating and against the mean that they got alone."""
     means = dict.fromkeys(["of_passage", "predicted", "rating"], "mean") | {"group": "first"}
     own = rows.groupby(["fold", "passage"]).agg(means)
@@ -49,7 +47,7 @@ def of_passages(rows: pd.DataFrame) -> dict[str, Estimate]:
     }
 
 
-def one_rater(rows: pd.DataFrame) -> dict[str, Estimate]:
+def one_rater(rows: pd.DataFrame) -> Figures:
     """Each rating against the median of the others' ratings of that utterance."""
     raters, speaker = rows.filter(like=RATER), rows["speaker"].fillna(rows["episode"])
     pairs = pd.concat(

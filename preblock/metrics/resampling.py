@@ -1,6 +1,7 @@
 """Bootstrap resamples of groups. The same number of groups always gives the same resamples."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -75,11 +76,6 @@ def ratio(above: ArrayLike, below: ArrayLike, groups: ArrayLike) -> Estimate:
 
 def average(values: pd.Series, groups: pd.Series) -> Estimate:
     """The mean of the values that are not missing, such as a catch rate or a Brier score."""
-    if values.empty:
-        return Estimate()
-    group, known = codes(groups), values.notna()
-    with np.errstate(invalid="ignore"):  # a resample may hold none of them
-        draws = totals(np.bincount(group, values.fillna(0))) / totals(np.bincount(group, known))
-    return Estimate(
-        float(values.mean()), int(known.sum()), groups=groups[known].nunique(), draws=draws
-    )
+    known = values.notna()
+    found = ratio(values.fillna(0), known, groups)
+    return replace(found, rows=int(known.sum()), groups=groups[known].nunique())

@@ -7,7 +7,7 @@ import pandas as pd
 
 from preblock.labels import FLAGS
 from preblock.metrics import resampling
-from preblock.metrics.estimate import Estimate
+from preblock.metrics.estimate import Estimate, Figures
 
 AVERAGES = ("unweighted", "weighted")
 RULES = "rules"
@@ -18,7 +18,7 @@ def f1(labels: pd.Series, predicted: pd.Series, groups: pd.Series) -> Estimate:
     return replace(found, positives=int(labels.sum()))
 
 
-def figures(rows: pd.DataFrame, unit: str) -> dict[str, Estimate]:
+def figures(rows: pd.DataFrame, unit: str) -> Figures:
     """The model's flags are its scores from 0.5 up."""
     found = _figures(rows, {flag: rows[f"{flag}_score"] >= 0.5 for flag in FLAGS}, unit)
     if f"fp_{RULES}" in rows:
@@ -28,7 +28,7 @@ def figures(rows: pd.DataFrame, unit: str) -> dict[str, Estimate]:
     return found
 
 
-def type_figures(rows: pd.DataFrame) -> dict[str, Estimate]:
+def type_figures(rows: pd.DataFrame) -> Figures:
     """At the layer that validation chose."""
     return {
         f"{name}_f1{suffix}": f1(own["label"] == present, own["predicted"] == present, own["group"])
@@ -37,9 +37,7 @@ def type_figures(rows: pd.DataFrame) -> dict[str, Estimate]:
     }
 
 
-def _figures(
-    rows: pd.DataFrame, predicted: dict[str, pd.Series], prefix: str
-) -> dict[str, Estimate]:
+def _figures(rows: pd.DataFrame, predicted: dict[str, pd.Series], prefix: str) -> Figures:
     """A flag that no row carries has no figures, and is left out of the averages."""
     flags = [flag for flag in FLAGS if (rows[flag] == 1).any()]
     counts = pd.DataFrame(

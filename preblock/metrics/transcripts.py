@@ -10,7 +10,7 @@ from num2words import num2words
 
 from preblock.labels import FLAGS
 from preblock.metrics import resampling
-from preblock.metrics.estimate import Estimate
+from preblock.metrics.estimate import Figures
 
 PLAIN, OURS = SYSTEMS = ("plain", "preblock")
 # Whisper's own normaliser deletes fillers, and joins "two two seven" into one token.
@@ -64,7 +64,7 @@ def compare(
     return counts
 
 
-def figures(rows: pd.DataFrame) -> dict[str, Estimate]:
+def figures(rows: pd.DataFrame) -> Figures:
     found, systems = {}, dict(list(rows.groupby("system")))
     for system, own in systems.items():
         found[f"iswer_{system}"] = resampling.ratio(own["errors"], own["words"], own["group"])

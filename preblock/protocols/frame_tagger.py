@@ -11,13 +11,14 @@ from preblock.errors import PreblockError
 from preblock.inference.chunking import FRAME_S
 from preblock.labels import FLAGS
 from preblock.protocols.tagging import Sequences, Tagger
+from preblock.report.analyses import FRAMES
 
 SLACK_S = 1.0  # aligners place a last word's end a little past the audio's
 
 
 @dataclass
 class FrameTagger(Tagger):
-    family = "frames"
+    analysis = FRAMES
 
     def speech(self, corpus: Corpus) -> Speech:
         speech = self.with_flags(corpus, needs_audio=True)

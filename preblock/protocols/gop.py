@@ -11,13 +11,14 @@ from preblock.errors import PreblockError
 from preblock.inference.phones import PhoneHead
 from preblock.protocols.phone_head import WithPhoneHead
 from preblock.protocols.protocol import Lesson, Weights
+from preblock.report.analyses import GOODNESS
 
 SCALE = "pronunciation"
 
 
 @dataclass
 class Gop(WithPhoneHead):
-    family = "goodness"
+    analysis = GOODNESS
 
     def speech(self, corpus: Corpus) -> Speech:
         speech = Speech.of(corpus)

@@ -18,13 +18,14 @@ from preblock.export.converted import SPELLINGS_FILE, whisper_folder
 from preblock.inference import intended, recogniser
 from preblock.metrics.transcripts import OURS, SYSTEMS, compare
 from preblock.protocols.protocol import Lesson, Protocol
+from preblock.report.analyses import TRANSCRIPTS
 
 
 @dataclass
 class IntendedAsr(Protocol):
     systems: Sequence[str]
 
-    family = "transcripts"
+    analysis = TRANSCRIPTS
 
     def speech(self, corpus: Corpus) -> Speech:
         if unknown := set(self.systems) - set(SYSTEMS):

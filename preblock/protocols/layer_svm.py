@@ -19,6 +19,7 @@ from preblock.data.speech import Speech
 from preblock.errors import PreblockError
 from preblock.labels import TYPES
 from preblock.protocols.protocol import Lesson, Protocol, require_classes
+from preblock.report.analyses import LAYERS
 
 MAX_TRAINING_CLIPS = 30_000  # their kernel takes 7 GB
 
@@ -44,7 +45,8 @@ class LayerSvm(Protocol):
     penalties: Sequence[float]
     class_weight: str | None
 
-    family, layout = "layers", "sep28k"
+    analysis = LAYERS
+    layout = "sep28k"
 
     def speech(self, corpus: Corpus) -> Speech:
         if not corpus.clips[list(TYPES)].notna().all().any():

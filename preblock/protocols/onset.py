@@ -20,6 +20,7 @@ from preblock.labels import HEADS
 from preblock.metrics.onsets import HOP_S, thresholds
 from preblock.models.log_mel import SILENCE
 from preblock.protocols.protocol import Lesson, Protocol, Weights, arrays_of, require_classes
+from preblock.report.analyses import ONSETS
 from preblock.tasks.learner import Learner
 
 SHORTEST_S = 1.0  # of audio in a window; silence fills the rest
@@ -97,7 +98,8 @@ class Onset(Protocol):
     early_s: float
     windows_per_epoch: int | None
 
-    family, layout = "onsets", "sep28k"
+    analysis = ONSETS
+    layout = "sep28k"
 
     def speech(self, corpus: Corpus) -> Speech:
         require(corpus, "timeline")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from preblock.data.frames import Frames
 from preblock.data.row_module import RowDataModule
 from preblock.data.speech import Speech
 from preblock.errors import PreblockError
+from preblock.report.analysis import Analysis
 from preblock.tasks import fitting
 from preblock.tasks.hardware import best_device
 from preblock.tasks.inference import build, utterance_frames
@@ -52,7 +53,7 @@ class Protocol:
 
     config: Config
 
-    family = ""  # of its predictions table; see evaluation/families.py
+    analysis: ClassVar[Analysis]  # of its predictions table
     layout = "timestamped"  # in which the simulator writes a corpus for it
     predicts_validation = False  # so that a report can choose among runs without their tests
 

@@ -11,11 +11,13 @@ from preblock.errors import PreblockError
 from preblock.labels import LEVELS
 from preblock.metrics.ratings import RATER
 from preblock.protocols.protocol import Protocol
+from preblock.report.analyses import RATINGS
 
 
 @dataclass
 class Rated(Protocol):
-    family, scale = "ratings", "fluency"
+    analysis = RATINGS
+    scale = "fluency"
 
     def speech(self, corpus: Corpus) -> Speech:
         speech = Speech.of(corpus)

@@ -13,11 +13,12 @@ from preblock.inference import intended
 from preblock.labels import FLAGS
 from preblock.metrics.tags import RULES
 from preblock.protocols.tagging import Sequences, Tagger
+from preblock.report.analyses import WORDS
 
 
 @dataclass
 class TextTagger(Tagger):
-    family = "words"
+    analysis = WORDS
 
     def speech(self, corpus: Corpus) -> Speech:
         speech = self.with_flags(corpus, needs_audio=False)

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
 from preblock.labels import TYPES
-from preblock.metrics import calibration, estimate, resampling
-from preblock.metrics.predictions import within_episode_auc
-from preblock.report.cohort import Cohort, RunRecord
-from preblock.report.table import Row, Table, above_chance, listed
+from preblock.metrics import calibration, estimate, tags
+from preblock.metrics.predictions import Predictions, new_speakers_auc
+from preblock.report.section import Section, Variant, needs
+from preblock.report.table import Row, Table, above_chance, claim
 
 MICROPHONES = {
     "gain": "gain of -20 dB",
@@ -19,95 +17,82 @@ MICROPHONES = {
 TOLERATED_DROP = 0.03  # of AUC
 
 
-def by_head(cohort: Cohort) -> Iterator[Table]:
-    rows: list[Row] = []
-    for variant in cohort.variants:
-        heads = [head for head in TYPES if variant.has(f"{head}_score")]
-        for head in ("event", *heads) if heads else ():
-            found = variant.auc(head, f"{head}_score")
-            seeds = [_at_threshold(run, head) for run in variant.runs]
-            rows.append(
-                {"model": variant.name, "head": head, "positive": found.positives, "AUC": found}
-                | {name: estimate.mean([each[name] for each in seeds]) for name in seeds[0]}
-            )
-    if rows:
-        finding = above_chance({f"{row['model']} {row['head']}": row["AUC"] for row in rows})
-        method = (
-            f"F1 is at the score that {calibration.FALSE_ALARM_RATE:.0%} of each fold's negative "
-            f"validation clips pass. ECE uses {calibration.ECE_BINS} bins."
-        )
-        yield Table("by_head", "Detection by type", rows, finding, method)
+def on_new_speakers(variant: Variant, head: str) -> Row:
+    """Detection without the clips whose speaker is in training, if there are such."""
+    if "speaker_in_training" not in variant.rows or not variant.rows["speaker_in_training"].any():
+        return {}
+    found = variant.auc(head, f"{head}_score", measure=new_speakers_auc)
+    return {"new speakers only": found, "their rows": found.rows, "their positive": found.positives}
 
 
-def _at_threshold(run: RunRecord, head: str) -> dict[str, estimate.Estimate]:
-    test, score = run.predictions.test.dropna(subset=head), f"{head}_score"
+def by_head(section: Section) -> Iterator[Table]:
+    rows: list[Row] = [
+        {"model": variant.name, "head": head, "positive": found.positives, "AUC": found}
+        | estimate.means([_at_threshold(run.predictions, head) for run in variant.runs])
+        | on_new_speakers(variant, head)
+        for variant in section.variants
+        if any(f"{name}_score" in variant.rows for name in TYPES)
+        for head in ("event", *TYPES)
+        if f"{head}_score" in variant.rows and (found := variant.auc(head, f"{head}_score"))
+    ]
+    finding = above_chance({f"{row['model']} {row['head']}": row["AUC"] for row in rows})
+    method = (
+        f"F1 is at the score that {calibration.FALSE_ALARM_RATE:.0%} of each fold's negative "
+        f"validation clips pass. ECE uses {calibration.ECE_BINS} bins."
+    )
+    yield Table("by_head", "Detection by type", rows, finding, method)
+
+
+def _at_threshold(predictions: Predictions, head: str) -> estimate.Figures:
+    test, score = predictions.test.dropna(subset=head), f"{head}_score"
     thresholds = {
         fold: calibration.event_thresholds(rows[head], rows[score])["on"]
-        for fold, rows in run.predictions.val.groupby("fold")
+        for fold, rows in predictions.val.groupby("fold")
     }
-    marked = (test[score] >= test["fold"].map(thresholds)).astype(float)
-    # F1 is the share of hits among the marks and the positives, taken together.
-    hits = pd.concat([test[head].where(marked == 1), marked.where(test[head] == 1)])
     return {
-        "F1": resampling.average(hits, pd.concat([test["group"]] * 2)),
+        "F1": tags.f1(test[head] == 1, test[score] >= test["fold"].map(thresholds), test["group"]),
         "ECE": calibration.calibration_error(test[head], test[score], test["group"]),
     }
 
 
-def robustness(cohort: Cohort) -> Iterator[Table]:
+def robustness(section: Section) -> Iterator[Table]:
     rows: list[Row] = []
-    for variant in cohort.variants:
+    for variant in section.variants:
         for change, title in MICROPHONES.items():
-            if variant.has(score := f"event_score_{change}"):
-                clean = variant.auc("event", "event_score", where=f"{score}.notna()")
+            if (score := f"event_score_{change}") in variant.rows:
+                clean = variant.auc("event", "event_score", f"{score}.notna()")
                 changed = variant.auc("event", score)
                 rows.append(
-                    {
-                        "model": variant.name,
-                        "through": title,
-                        "clips": clean.rows,
-                        "clean": clean,
-                        "changed": changed,
-                        "change": changed - clean,
-                    }
+                    {"model": variant.name, "through": title, "clips": clean.rows}
+                    | {"clean": clean, "changed": changed, "change": changed - clean}
                 )
-    if rows:
-        doubts = [
-            f"{row['model']} ({row['through']})"
-            for row in rows
-            if not row["change"].above(-TOLERATED_DROP)
-        ]
-        finding = f"The intervals rule out a drop of {TOLERATED_DROP}" + (
-            f" except for {listed(doubts)}." if doubts else " in every row."
-        )
-        method = "Event AUC on the same test clips before and after the change, as a pair."
-        yield Table("robustness", "Through worse microphones", rows, finding, method)
+    doubts = [row for row in rows if not row["change"].above(-TOLERATED_DROP)]
+    where = claim(
+        [f"{row['model']} ({row['through']})" for row in doubts], "except for {}", "in every row"
+    )
+    finding = f"The intervals rule out a drop of {TOLERATED_DROP} {where}."
+    method = "Event AUC on the same test clips before and after the change, as a pair."
+    yield Table("robustness", "Through worse microphones", rows, finding, method)
 
 
-def with_rate(cohort: Cohort) -> Iterator[Table]:
+@needs("detector_rate")
+def with_rate(section: Section) -> Iterator[Table]:
     scores = {
         "audio alone": "preblock_score",
         "rate alone": "detector_rate",
         "both": "preblock_with_rate_score",
     }
     rows: list[Row] = [
-        {
-            "model": variant.name,
-            "score": title,
-            "pairs": len(cohort.predictions.pairs),
-            "pooled": variant.auc("preblock", score),
-            "within episode": variant.auc("preblock", score, within_episode_auc),
-        }
-        for variant in cohort.variants
-        if variant.has("detector_rate")
+        {"model": variant.name, "score": title, "pairs": len(section.predictions.pairs)}
+        | variant.aucs("preblock", score)
+        for variant in section.variants
         for title, score in scores.items()
     ]
-    if rows:
-        pooled = {f"{row['score']} ({row['model']})": row["pooled"] for row in rows}
-        method = (
-            "The rate comes from the detector's scores on the episode's earlier clips that have "
-            "audio. A rate tends to rank its own episode's rows backwards, so within episode its "
-            "chance level is under 0.5."
-        )
-        finding = above_chance(pooled, "The pooled interval")
-        yield Table("with_rate", "Prediction with the detector's own rate", rows, finding, method)
+    pooled = {f"{row['score']} ({row['model']})": row["pooled"] for row in rows}
+    method = (
+        "The rate comes from the detector's scores on the episode's earlier clips that have "
+        "audio. A rate tends to rank its own episode's rows backwards, so within episode its "
+        "chance level is under 0.5."
+    )
+    finding = above_chance(pooled, "The pooled interval")
+    yield Table("with_rate", "Prediction with the detector's own rate", rows, finding, method)

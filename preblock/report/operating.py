@@ -1,52 +1,48 @@
 """Tables about using the scores: thresholds and calibration."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import pandas as pd
 from scipy.special import expit
 from sklearn.isotonic import IsotonicRegression
 
-from preblock.labels import TYPES, UPCOMING
 from preblock.metrics import calibration, estimate, resampling
+from preblock.metrics.clips import upcoming_types
 from preblock.metrics.predictions import Predictions
-from preblock.report import published
-from preblock.report.cohort import Cohort
-from preblock.report.table import Row, Table, listed
+from preblock.report import plots, published
+from preblock.report.section import Section, needs
+from preblock.report.table import Row, Table, claim
 
 
-def catch_rates(cohort: Cohort) -> Iterator[Table]:
-    seeds = [_by_fold(run.predictions, _warns) for run in cohort.reference.runs]
-    warned, pairs = pd.concat(seeds, axis=1).mean(axis=1), cohort.predictions.pairs
+@needs("preblock_score")
+def catch_rates(section: Section) -> Iterator[Table]:
+    seeds = [_by_fold(run.predictions, _warns) for run in section.reference.runs]
+    warned, pairs = pd.concat(seeds, axis=1).mean(axis=1), section.predictions.pairs
     rows: list[Row] = []
-    for name, label in zip(("any event", *TYPES), ("preblock", *UPCOMING), strict=True):
+    for name, label in ({"any event": "preblock"} | upcoming_types(pairs)).items():
         caught, false_alarms = (
             resampling.average(warned.where(pairs[label] == value), pairs["group"])
             for value in (1, 0)
         )
         rows.append(
-            {
-                "upcoming": name,
-                "positive": caught.rows,
-                "caught": caught,
-                "false alarms": false_alarms,
-                "difference": caught - false_alarms,
-                "paper": cohort.published(published.CATCH_RATES, name),
-            }
+            {"upcoming": name, "positive": caught.rows, "caught": caught}
+            | {"false alarms": false_alarms, "difference": caught - false_alarms}
+            | {"paper": section.published(published.CATCH_RATES, name)}
         )
-    better = [row["upcoming"] for row in rows if row["difference"].above(0)]
-    finding = (
-        f"Warnings come more often before {listed(better)} than before other pairs."
-        if better
-        else "Warnings are not shown to come more often before an event than before other pairs."
+    finding = claim(
+        [row["upcoming"] for row in rows if row["difference"].above(0)],
+        "Warnings come more often before {} than before other pairs.",
+        "Warnings are not shown to come more often before an event than before other pairs.",
     )
     method = (
-        f"The share of pairs on which {cohort.reference.name} warns, at the Youden threshold of "
+        f"The share of pairs on which {section.reference.name} warns, at the Youden threshold of "
         "each fold's validation pairs. False alarms are warnings on pairs without that type."
     )
     yield Table("catch_rates", "Catch rates", rows, finding, method)
 
 
-def probabilities(predictions: Predictions) -> dict[str, pd.Series]:
+def _probabilities(predictions: Predictions) -> dict[str, pd.Series]:
     """The test pairs' preblock probabilities by method, each fitted on its fold's validation."""
     return {
         "raw": expit(predictions.pairs["preblock_logit"].astype(float)),
@@ -56,9 +52,10 @@ def probabilities(predictions: Predictions) -> dict[str, pd.Series]:
     }
 
 
-def calibration_table(cohort: Cohort) -> Iterator[Table]:
-    labels, groups = (cohort.predictions.pairs[name] for name in ("preblock", "group"))
-    seeds = [probabilities(run.predictions) for run in cohort.reference.runs]
+@needs("preblock_score")
+def calibration_table(section: Section) -> Iterator[Table]:
+    labels, groups = (section.predictions.pairs[name] for name in ("preblock", "group"))
+    seeds = [_probabilities(run.predictions) for run in section.reference.runs]
     measures = {"Brier": calibration.brier_score, "ECE": calibration.calibration_error}
     rows: list[Row] = []
     for method in seeds[0]:
@@ -66,7 +63,7 @@ def calibration_table(cohort: Cohort) -> Iterator[Table]:
             name: estimate.mean([measure(labels, scores[method], groups) for scores in seeds])
             for name, measure in measures.items()
         }
-        brier, ece = cohort.published(published.CALIBRATION, method) or (None, None)
+        brier, ece = section.published(published.CALIBRATION, method) or (None, None)
         rows.append({"method": method, **ours, "paper's Brier": brier, "paper's ECE": ece})
     gain = rows[-1]["Brier"] - rows[1]["Brier"]
     finding = (
@@ -74,10 +71,11 @@ def calibration_table(cohort: Cohort) -> Iterator[Table]:
         f"score than a constant: the gain is {gain}."
     )
     method = (
-        f"The preblock head of {cohort.reference.name} on {len(labels):,} pairs. ECE uses "
+        f"The preblock head of {section.reference.name} on {len(labels):,} pairs. ECE uses "
         f"{calibration.ECE_BINS} bins; few rows inflate it, and resampling inflates it again."
     )
-    yield Table("calibration", "Calibration", rows, finding, method)
+    plot = partial(plots.reliability, labels, dict(list(seeds[0].items())[:-1]))
+    yield Table("calibration", "Calibration", rows, finding, method, plot)
 
 
 def _by_fold(

@@ -6,11 +6,11 @@ from functools import partial
 import pandas as pd
 
 from preblock.labels import LEVELS, SCALES, TITLES
-from preblock.metrics import goodness, ratings, tags
+from preblock.metrics import estimate, goodness, ratings, tags
+from preblock.metrics.estimate import Figures
 from preblock.metrics.resampling import average
-from preblock.report import published
-from preblock.report.cohort import Variant
-from preblock.report.panel import Figures, Panel
+from preblock.report import plots, published
+from preblock.report.section import Section, Variant
 from preblock.report.table import Row, Table, highest, listed
 
 CORRELATIONS = {
@@ -21,36 +21,34 @@ CORRELATIONS = {
 }
 
 
-def perceived_fluency(panel: Panel) -> Iterator[Table]:
+def perceived_fluency(section: Section) -> Iterator[Table]:
     rows = []
-    for variant in panel.variants:
-        figures, first = panel.figures(variant), _fluency(panel.rows(variant.runs[0]))
+    for variant in section.variants:
+        figures, first = variant.figures, _fluency(variant.rows)
         for column in [name for name in first if name.startswith("predicted")][::-1]:
             suffix = column.removeprefix("predicted")
-            found = panel.measured(variant, partial(_correlations, column))
-            paper = published.FLUENCY.get(variant.runs[0].tags["experiment"] + suffix, (None, None))
+            found = estimate.means(variant.by_seed(_correlations, column))
+            paper = published.FLUENCY.get(variant.first.tags["experiment"] + suffix, (None, None))
             rows.append(
                 {"system": variant.name + suffix}
                 | _titled(found)
                 | {"paper's Pearson": paper[0], "paper's Spearman": paper[1]}
                 | {"duration alone": figures["fluency_duration_pearson"].value}
-                | {
-                    "utterances": len(first),
-                    "folds": first["fold"].nunique(),
-                    "windows": _windows(variant),
-                }
+                | {"utterances": len(first), "folds": first["fold"].nunique()}
+                | {"windows": _windows(variant)}
             )
     yield Table(
         "fluency",
         "Correlation with the raters' median fluency, on five levels",
         rows,
         highest(rows, "Pearson", "system"),
-        "Duration alone is the Pearson correlation of shortness on that row's "
-        "utterances. The paper's "
-        "values are from other data: 54 speakers talking freely and reading, rated by non-experts.",
+        "Duration alone is the Pearson correlation of shortness on that row's utterances. The "
+        "paper's values are from other data: 54 speakers talking freely and reading, rated by "
+        "non-experts.",
+        plots.fluency,
     )
-    own = _fluency(panel.rows(panel.fullest.runs[0]))
-    alpha = panel.figures(panel.fullest)["fluency_raters_alpha"]
+    own = _fluency(section.fullest.rows)
+    alpha = section.fullest.figures["fluency_raters_alpha"]
     rows = [
         {"": "duration alone"} | _titled(ratings.correlations(own, -own["duration_s"])),
         {"": "one rater, against the others' median"} | _titled(ratings.one_rater(own)),
@@ -61,46 +59,42 @@ def perceived_fluency(panel: Panel) -> Iterator[Table]:
         rows,
         f"Krippendorff's alpha among the raters is {alpha}; in the paper it is "
         f"{published.RATERS_ALPHA}.",
-        f"On {len(own):,} utterances. Raters are compared on their own scale, as "
-        f"interval data. Raters "
-        "are told apart by column, which in speechocean762 may not be one person throughout.",
+        f"On {len(own):,} utterances. Raters are compared on their own scale, as interval data. "
+        "Raters are told apart by column, which in speechocean762 may not be one person "
+        "throughout.",
     )
-    yield from _both_scales(panel)
-    yield from _passages(panel)
+    yield from _both_scales(section)
+    yield from _passages(section)
     rows = [
         {"system": variant.name, "level": level}
         | {f"predicted {k}": int(n) for k, n in counts.items()}
-        for variant in panel.variants
-        for level, counts in _confusion(_fluency(panel.rows(variant.runs[0]))).iterrows()
+        for variant in section.variants
+        for level, counts in _confusion(_fluency(variant.rows)).iterrows()
     ]
-    if rows:
-        yield Table(
-            "confusion", "Confusion matrices", rows, "Utterances by level, for the first seed."
-        )
-    responses = [
-        (variant.name if name == "scratch" else f"{variant.name}, {name}", response)
-        for variant in panel.variants
-        for name, response in variant.runs[0].responses.items()
-    ]
-    rows = [
-        {"system": name, "share under 1 kHz": float(each[: len(each) // 8].sum() / each.sum())}
-        for name, each in responses
-    ]
-    if rows:
-        finding = "Random filters, as at the start of training, put 0.125 there."
-        yield Table(
-            "response",
-            "The first layer's frequency response",
-            rows,
-            finding,
-            "First fold and seed.",
-        )
+    finding = "Utterances by level, for the first seed."
+    yield Table("confusion", "Confusion matrices", rows, finding, plot=plots.confusion)
+    responses = {
+        variant.name if name == "scratch" else f"{variant.name}, {name}": response
+        for variant in section.variants
+        for name, response in variant.first.responses.items()
+    }
+    yield Table(
+        "response",
+        "The first layer's frequency response",
+        [
+            {"system": name, "share under 1 kHz": float(each[: len(each) // 8].sum() / each.sum())}
+            for name, each in responses.items()
+        ],
+        "Random filters, as at the start of training, put 0.125 there.",
+        "First fold and seed.",
+        partial(plots.response, list(responses.values())),
+    )
 
 
-def pronunciation(panel: Panel) -> Iterator[Table]:
+def pronunciation(section: Section) -> Iterator[Table]:
     rows = []
-    for variant in panel.variants:
-        found, own = panel.figures(variant), panel.rows(variant.runs[0])
+    for variant in section.variants:
+        found, own = variant.figures, variant.rows
         for measure in goodness.MEASURES:
             prefix = f"{measure}_gop_tau_"
             taus = {
@@ -108,74 +102,61 @@ def pronunciation(panel: Panel) -> Iterator[Table]:
                 for key, each in found.items()
                 if key.startswith(prefix)
             }
-            paper = zip(
-                ("paper's, 3 levels", "paper's, 4 levels"), published.GOP_TAU[measure], strict=True
-            )
-            name = f"{measure.upper()}-GoP of {variant.name}"
+            three, four = published.GOP_TAU[measure]
             rows.append(
-                {
-                    "measure": name,
-                    **taus,
-                    **dict(paper),
-                    "utterances": own["clip"].nunique(),
-                    "phones": len(own),
-                }
+                {"measure": f"{measure.upper()}-GoP of {variant.name}", **taus}
+                | {"paper's, 3 levels": three, "paper's, 4 levels": four}
+                | {"utterances": own["clip"].nunique(), "phones": len(own)}
             )
+    judged_by = "tau, utterance" if "tau, utterance" in rows[0] else "tau, rubric 3 level"
     yield Table(
         "gop",
         "Kendall's tau with the ratings",
         rows,
-        highest(
-            rows,
-            "tau, utterance" if "tau, utterance" in rows[0] else "tau, rubric 3 level",
-            "measure",
-        ),
+        highest(rows, judged_by, "measure"),
         "A word's and an utterance's GoP is the mean of their phones'. The paper's values are by "
         "utterance, against its rubric, on Spanish read by people with Down syndrome.",
     )
-    own, about = panel.rows(panel.fullest.runs[0]), f"Of {panel.fullest.name}, first seed."
+    own, about = section.fullest.rows, f"Of {section.fullest.name}, first seed."
     utterances = goodness.by_unit(own, "utterance")
+    rated = utterances["level"].fillna(utterances["rubric"])
+    levels = {int(level): at for level, at in utterances.groupby(rated)}
     rows = [
-        {"level": int(level), "utterances": len(at)}
+        {"level": level, "utterances": len(at)}
         | {
             f"{measure.upper()}-GoP, {name}": at[measure].quantile(share)
             for measure in goodness.MEASURES
             for name, share in (("lower quartile", 0.25), ("median", 0.5), ("upper quartile", 0.75))
         }
-        for level, at in utterances.groupby(utterances["level"].fillna(utterances["rubric"]))
+        for level, at in levels.items()
     ]
-    yield Table("gop_by_level", "GoP by rated level", rows, about)
+    plot = partial(plots.gop_by_level, levels)
+    yield Table("gop_by_level", "GoP by rated level", rows, about, plot=plot)
+    is_rated = own["phone_rating"].notna().any()
     rows = [
         {"phone": phone, "GMM-GoP": average(at["gmm"], at["group"]), "count": len(at)}
-        | {
-            "mean rating, of 2": at["phone_rating"].mean()
-            if own["phone_rating"].notna().any()
-            else None
-        }
+        | {"mean rating, of 2": at["phone_rating"].mean() if is_rated else None}
         for phone, at in own.groupby("phone")
     ]
     rows.sort(key=lambda row: row["GMM-GoP"].value)
     method = "A phone scores low if the head learned it poorly, as well as if it was said so."
-    yield Table("gop_by_phone", "GoP by phone", rows, about, method)
+    yield Table("gop_by_phone", "GoP by phone", rows, about, method, plots.gop_by_phone)
 
 
-def layers(panel: Panel) -> Iterator[Table]:
+def layers(section: Section) -> Iterator[Table]:
     rows, by_layer = list[Row](), list[Row]()
-    for variant in panel.variants:
-        found, own = panel.figures(variant), panel.rows(variant.runs[0])
+    for variant in section.variants:
+        found, own = variant.figures, variant.rows
         for name, of_type in own.groupby("type", sort=False):
             chosen = of_type[of_type["chosen"]]
-            share, paper = chosen["label"].mean(), published.LAYER_F1[name]
+            share, (ksof, present, absent) = chosen["label"].mean(), published.LAYER_F1[name]
             rows.append(
                 {"model": variant.name, "type": TITLES[name]}
                 | {"F1, present": found[f"{name}_f1"], "F1, absent": found[f"{name}_f1_absent"]}
                 | {"always saying present": 2 * share / (1 + share)}
                 | {"layers chosen": " ".join(map(str, chosen.groupby("fold")["layer"].first()))}
                 | {"positive": int(chosen["label"].sum()), "rows": len(chosen)}
-                | {
-                    "paper's, KSoF": paper[0],
-                    "paper's, PRAUTOCAL": f"{paper[1]:.2f} / {paper[2]:.2f}",
-                }
+                | {"paper's, KSoF": ksof, "paper's, PRAUTOCAL": f"{present:.2f} / {absent:.2f}"}
             )
         by_layer += [
             {"model": variant.name, "layer": layer}
@@ -195,26 +176,25 @@ def layers(panel: Panel) -> Iterator[Table]:
         "corpora are German therapy sessions and Spanish read by people with Down syndrome.",
     )
     finding = "These are test figures: choosing a layer from them would flatter it."
-    yield Table("by_layer", "F1 where the type is present, by layer", by_layer, finding)
+    yield Table(
+        "by_layer", "F1 where the type is present, by layer", by_layer, finding, plot=plots.by_layer
+    )
 
 
-def _both_scales(panel: Panel) -> Iterator[Table]:
+def _both_scales(section: Section) -> Iterator[Table]:
     rows = [
         {"system": variant.name, "scale": scale, "Pearson": found[f"{scale}_pearson_with_median"]}
-        | {
-            "one rater": found[f"{scale}_one_rater_pearson"],
-            "utterances": found[f"{scale}_pearson"].rows,
-        }
-        for variant in panel.variants
-        if "pronunciation_pearson" in (found := panel.figures(variant))
+        | {"one rater": found[f"{scale}_one_rater_pearson"]}
+        | {"utterances": found[f"{scale}_pearson"].rows}
+        for variant in section.variants
+        if "pronunciation_pearson" in (found := variant.figures)
         for scale in SCALES
     ]
-    if rows:
-        finding = "These are against the raters' median on its own scale, not on five levels."
-        yield Table("scales", "Fluency and pronunciation, without the text", rows, finding)
+    finding = "These are against the raters' median on its own scale, not on five levels."
+    yield Table("scales", "Fluency and pronunciation, without the text", rows, finding)
 
 
-def _passages(panel: Panel) -> Iterator[Table]:
+def _passages(section: Section) -> Iterator[Table]:
     rows = [
         {"system": variant.name, "scale": scale}
         | {
@@ -222,26 +202,25 @@ def _passages(panel: Panel) -> Iterator[Table]:
             for name in ("Pearson", "shift", "distance")
         }
         | {"passages": found[f"{scale}_passage_shift"].rows}
-        for variant in panel.variants
-        if "fluency_passage_shift" in (found := panel.figures(variant))
+        for variant in section.variants
+        if "fluency_passage_shift" in (found := variant.figures)
         for scale in SCALES
     ]
-    if rows:
-        yield Table(
-            "passages",
-            "Several sentences in one recording",
-            rows,
-            "Shift is a passage's score less the mean of its sentences' own; distance is its size.",
-            "A passage is up to six sentences of one speaker, joined. Nobody "
-            "rated it as a whole: Pearson is with the mean of its sentences' ratings.",
-        )
+    yield Table(
+        "passages",
+        "Several sentences in one recording",
+        rows,
+        "Shift is a passage's score less the mean of its sentences' own; distance is its size.",
+        "A passage is up to six sentences of one speaker, joined. Nobody rated it as a whole: "
+        "Pearson is with the mean of its sentences' ratings.",
+    )
 
 
 def _fluency(rows: pd.DataFrame) -> pd.DataFrame:
     return rows[rows["scale"] == "fluency"]
 
 
-def _correlations(column: str, rows: pd.DataFrame) -> Figures:
+def _correlations(rows: pd.DataFrame, column: str) -> Figures:
     return ratings.correlations(own := _fluency(rows), own[column])
 
 
@@ -259,7 +238,7 @@ def _confusion(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _windows(variant: Variant) -> str | None:
-    settings = variant.runs[0].settings
+    settings = variant.first.settings
     if "task.test_windows" not in settings:
         return None
     each_epoch, tested = (

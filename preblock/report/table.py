@@ -1,7 +1,7 @@
 """A table of estimates, as text, CSV and LaTeX."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +24,7 @@ class Table:
     rows: list[Row]
     finding: str  # one plain sentence on what the intervals support
     method: str = ""
+    plot: Callable[..., None] | None = None  # draws the rows on a Matplotlib figure
 
     @property
     def columns(self) -> list[str]:
@@ -61,15 +62,20 @@ def listed(names: Iterable[str]) -> str:
     return f"{', '.join(most)} and {last}" if most else last
 
 
+def claim(names: list[str], some: str, none: str) -> str:
+    """The sentence `some`, with the names in place of its braces, or else `none`."""
+    return some.format(listed(names)) if names else none
+
+
 def above_chance(estimates: dict[str, Estimate], subject: str = "The interval") -> str:
     """Which of these intervals lie above 0.5, as a sentence."""
     if not any(each.has_interval for each in estimates.values()):
         return NO_INTERVALS
-    if not (above := [name for name, each in estimates.items() if each.above(0.5)]):
-        return f"{subject} lies above 0.5 in no row."
-    if len(above) == len(estimates):
-        return f"{subject} lies above 0.5 in every row."
-    return f"{subject} lies above 0.5 only for {listed(above)}."
+    above = [name for name, each in estimates.items() if each.above(0.5)]
+    where = (
+        "in every row" if len(above) == len(estimates) else claim(above, "only for {}", "in no row")
+    )
+    return f"{subject} lies above 0.5 {where}."
 
 
 def highest(rows: list[Row], column: str, name: str, lowest: bool = False) -> str:

@@ -1,27 +1,26 @@
 """Tables for the Timestamped paper's benchmarks, and for onset prediction."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from preblock.labels import FLAGS
-from preblock.metrics import onsets
-from preblock.metrics.estimate import MIN_GROUPS
+from preblock.metrics import estimate, onsets
+from preblock.metrics.estimate import MIN_GROUPS, Figures
 from preblock.metrics.tags import AVERAGES, RULES
 from preblock.metrics.transcripts import SYSTEMS
-from preblock.report import published
-from preblock.report.cohort import Variant, grouped
-from preblock.report.panel import Figures, Panel
+from preblock.report import plots, published
+from preblock.report.section import Section, Variant, deviation, grouped
 from preblock.report.table import Row, Table, above_chance, highest
 
 METRICS = {"recall": "recall", "f1": "F1"}
-UNITS = {"words": "word", "frames": "frame"}
 
 
-def intended_speech(panel: Panel) -> Iterator[Table]:
+def intended_speech(section: Section) -> Iterator[Table]:
     def rows_of(variant: Variant, found: Figures) -> list[Row]:
         return [
-            {"system": f"{system} {variant.runs[0].settings['model.hub_id']}"}
+            {"system": f"{system} {variant.first.settings['model.hub_id']}"}
             | {"isWER": found[f"iswer_{system}"]}
             | {title: found[f"{flag}_transcribed_{system}"] for flag, title in FLAGS.items()}
             | {"utterances": found[f"iswer_{system}"].rows}
@@ -29,13 +28,13 @@ def intended_speech(panel: Panel) -> Iterator[Table]:
             if f"iswer_{system}" in found
         ]
 
-    rows = [row for each in panel.variants for row in rows_of(each, panel.figures(each))]
+    rows = [row for each in section.variants for row in rows_of(each, each.figures)]
     changes = [
         f"Against plain Whisper on the same utterances, preblock changes isWER by "
         f"{found['iswer_change']:+.3f}, which is {found['iswer_relative_change']:+.0%}; with "
         f"each utterance's errors capped at its length, "
         f"{found['capped_iswer_relative_change']:+.0%}."
-        for found in map(panel.figures, panel.variants)
+        for found in (each.figures for each in section.variants)
         if "iswer_change" in found
     ]
     paper = [
@@ -51,18 +50,19 @@ def intended_speech(panel: Panel) -> Iterator[Table]:
         "Lower is better in every column. A disfluent word counts as transcribed only if it is "
         "spelled as in the verbatim text. The paper's rows are on other speech.",
     )
-    yield from _slices(panel, panel.variants, rows_of)
+    yield from _slices(section.variants, rows_of)
 
 
-def taggers(panel: Panel) -> Iterator[Table]:
-    unit = UNITS[panel.tags["family"]]
+def taggers(section: Section, unit: str) -> Iterator[Table]:
     validated = {
-        each.name: panel.figures(each, "val")[f"{unit}_unweighted_recall"].value
-        for each in panel.variants
+        each.name: replace(each, part="val").figures[f"{unit}_unweighted_recall"].value
+        for each in section.variants
     }
     chosen = [
         max(rates, key=lambda each: np.nan_to_num(validated[each.name]))
-        for rates in _by_recipe(panel.variants)
+        for rates in grouped(
+            section.variants, lambda each: each.first.settings | {"optimizer.lr": None}
+        )
     ]
 
     def rows_of(variant: Variant, found: Figures, metric: str = "recall") -> list[Row]:
@@ -78,8 +78,11 @@ def taggers(panel: Panel) -> Iterator[Table]:
     for metric, title in METRICS.items():
         rows = []
         for variant in chosen:
-            own, *rules = rows_of(variant, found := panel.figures(variant), metric)
-            own["deviation over seeds"] = panel.deviation(variant, f"{unit}_unweighted_{metric}")
+            own, *rules = rows_of(variant, found := variant.figures, metric)
+            seeds = [
+                each[f"{unit}_unweighted_{metric}"] for each in variant.by_seed(variant.measure)
+            ]
+            own["deviation over seeds"] = deviation(seeds)
             rows += [own | {f"{unit}s": found[f"{unit}_fp_{metric}"].rows}, *rules]
         for corpus, values in published.TAGGER_RECALL[unit].items() if metric == "recall" else ():
             paper = dict(zip([*FLAGS.values(), "weighted recall"], values, strict=True))
@@ -87,23 +90,20 @@ def taggers(panel: Panel) -> Iterator[Table]:
         method = f"By {unit}. The weighted average weights each flag by how many {unit}s carry it."
         finding = highest(rows, f"unweighted {title}", "tagger")
         yield Table(metric, f"{title.capitalize()} by flag", rows, finding, method)
-    if len(chosen) < len(panel.variants):
+    if len(chosen) < len(section.variants):
         rows = [
-            {
-                "tagger": each.name,
-                "validation recall": validated[each.name],
-                "chosen": "yes" * any(each is c for c in chosen),
-            }
-            for each in panel.variants
+            {"tagger": each.name, "validation recall": validated[each.name]}
+            | {"chosen": "yes" * (each in chosen)}
+            for each in section.variants
         ]
         yield Table("rates", "Learning rates", rows, "Only the chosen rates' tests are shown.")
-    yield from _slices(panel, chosen, rows_of)
+    yield from _slices(chosen, rows_of)
 
 
-def onset_prediction(panel: Panel) -> Iterator[Table]:
+def onset_prediction(section: Section) -> Iterator[Table]:
     rows, catches = list[Row](), list[Row]()
-    for variant in panel.variants:
-        found, leads_ms = panel.figures(variant), onsets.leads_ms(panel.rows(variant.runs[0]))
+    for variant in section.variants:
+        found, leads_ms = variant.figures, onsets.leads_ms(variant.rows)
         rows += [
             {
                 "model": variant.name,
@@ -131,39 +131,30 @@ def onset_prediction(panel: Panel) -> Iterator[Table]:
             {f"{row['model']} at {row['lead']}": row["within speaker"] for row in rows},
             "Within speaker, the interval",
         ),
-        "Only onsets with a second of audio and no other event in their window "
-        "count. Padding alone "
-        "is the within-speaker AUC of how much audio a window holds, which a model can hear too.",
+        "Only onsets with a second of audio and no other event in their window count. Padding "
+        "alone is the within-speaker AUC of how much audio a window holds, which a model can hear "
+        "too.",
     )
     yield Table(
         "onset_warnings",
         "Events caught against false warnings",
         catches,
         "Each threshold was chosen on validation to stay within its aim; the rates are the test's.",
-        "A warning lasts 3 s, so an alarm that never stops gives 20 a minute. "
-        "Minutes are of speech "
-        "with no event just before or after. Caught is of the onsets counted above.",
+        "A warning lasts 3 s, so an alarm that never stops gives 20 a minute. Minutes are of "
+        "speech with no event just before or after. Caught is of the onsets counted above.",
+        plots.onset_warnings,
     )
-
-
-def _by_recipe(variants: list[Variant]) -> list[list[Variant]]:
-    """Those that differ only in their learning rate."""
-    of_run = {each.runs[0].id: each for each in variants}
-    groups = grouped(
-        (each.runs[0] for each in variants), lambda run: run.settings | {"optimizer.lr": None}
-    )
-    return [[of_run[run.id] for run in group] for group in groups]
 
 
 def _slices(
-    panel: Panel,
-    variants: list[Variant],
-    rows_of: Callable[[Variant, Figures], list[Row]],
+    variants: list[Variant], rows_of: Callable[[Variant, Figures], list[Row]]
 ) -> Iterator[Table]:
-    for column in ("severity", "speaker"):
+    for column, plot in (("severity", None), ("speaker", plots.by_speaker)):
         rows = []
         for variant in variants:
-            for own, found in panel.slices(variant, column):
+            groups = (run.predictions.rows(variant.part).groupby(column) for run in variant.runs)
+            for seeds in zip(*groups, strict=True):
+                own, found = seeds[0][1], estimate.means([variant.measure(at) for _, at in seeds])
                 first = own.iloc[0].fillna({"severity": "unknown"})
                 place = {column: first[column], "severity": first["severity"]}
                 for row in rows_of(variant, found):
@@ -171,6 +162,5 @@ def _slices(
                         rows.append(place | {k: getattr(v, "value", v) for k, v in row.items()})
                     else:
                         rows.append(place | row | {"speakers": own["speaker"].nunique()})
-        if rows:
-            note = f"One speaker gives no interval, and a group needs {MIN_GROUPS} for one."
-            yield Table(f"by_{column}", f"By {column}", rows, note)
+        note = f"One speaker gives no interval, and a group needs {MIN_GROUPS} for one."
+        yield Table(f"by_{column}", f"By {column}", rows, note, plot=plot)

@@ -9,8 +9,8 @@ from preblock.data.examples import Examples
 from preblock.data.features import Windows
 from preblock.data.pairing import NONE
 from preblock.files import write_json
-from preblock.metrics import summary
 from preblock.metrics.predictions import LABEL_COLUMNS, Predictions
+from preblock.report.analyses import CLIPS
 from preblock.tasks.checkpoint import Checkpoint
 from preblock.training import artifacts, exporting
 from preblock.training.config import Config
@@ -41,8 +41,8 @@ def record(
         checks = {"sensitivities": model.sensitivities, "timing": model.timing}
         write_json(files / artifacts.FIELD_CHECKS, checks)
     run.log_folder(files)
-    lines, context = summary.lines(predictions), _context_rows(examples, trainer.windows)
-    run.log_metrics(summary.metrics(predictions, lines) | trainer.metrics() | context)
+    context = _context_rows(examples, trainer.windows)
+    run.log_metrics(CLIPS.metrics(predictions, "test") | trainer.metrics() | context)
     run.set_tag("restricted", model.lineage.restricted)
     fits = trainer.fitted[: len(examples.folds)]
     run.set_tag("checkpoint", "best" if all(each.selected for each in fits) else "last")
@@ -52,8 +52,7 @@ def record(
         say(f"{count:,} of {context['train/pairs']:,} training pairs had {needs.replace('_', ' ')}")
     exporting.log_onnx(run, model, examples.clips)
     data = " (simulated speech)" if examples.corpus.simulated else ""
-    shown = [line.cells() for line in lines if line.estimate.rows or "speaker" not in line.key]
-    print_table(f"{run.name}: test results{data}", summary.HEADER, shown)
+    print_table(f"{run.name}: test results{data}", *CLIPS.summary(predictions, "test"))
 
 
 def _needs(config: Config) -> str | None:

@@ -9,7 +9,7 @@ from preblock.errors import PreblockError
 from preblock.inference import stored_weights
 from preblock.metrics.predictions import Predictions
 from preblock.report import study_page
-from preblock.report.cohort import RunRecord
+from preblock.report.section import RunRecord
 from preblock.training import artifacts
 from preblock.training.config import DATA, flatten, recipe
 from preblock.training.store import Run
@@ -56,7 +56,7 @@ def _utterance_record(run: Run) -> RunRecord:
         with run.artifact(min(run.listing("weights"))) as path:
             arrays, _ = stored_weights.load(path, "response/")
         responses = {name.removeprefix("response/"): each for name, each in arrays.items()}
-    predictions = Predictions(artifacts.table(run, artifacts.PREDICTIONS), pd.DataFrame())
+    predictions = Predictions(artifacts.table(run, artifacts.PREDICTIONS))
     return RunRecord(
         run.id, run.name, run.tags, run.metrics, settings, predictions, responses=responses
     )

@@ -16,15 +16,13 @@ from preblock.data.splits import Fold
 from preblock.errors import PreblockError
 from preblock.files import atomic, digest
 from preblock.inference import stored_weights
-from preblock.metrics.families import FIGURES, OTHER, TEST
+from preblock.metrics.predictions import OTHER, TEST, Predictions
 from preblock.protocols.protocol import Lesson, Protocol
 from preblock.tasks.fitting import launched_rank
 from preblock.tasks.inference import build
 from preblock.training import artifacts, lifecycle, settings
 from preblock.training.config import Config, run_key
 from preblock.training.store import Run, Store
-
-HEADER = ("", "value [95% interval]", "rows", "speakers")
 
 
 @dataclass(frozen=True)
@@ -77,7 +75,10 @@ def run_utterances(config: Config, sweep: lifecycle.Sweep) -> Run | None:
         tables = [_fold_table(protocol, material, fold, work, run) for fold in folds]
         _record(run, protocol, material, pd.concat(tables, ignore_index=True), work / run.id)
 
-    tags = {"family": protocol.family, "test_corpus": material.other and material.other.corpus.name}
+    tags = {
+        "family": protocol.analysis.family,
+        "test_corpus": material.other and material.other.corpus.name,
+    }
     return lifecycle.run_once(store, config, material, sweep, tags.copy, train)
 
 
@@ -154,12 +155,10 @@ def _record(
     run.log_folder(files)
     learned_from = [each.corpus for each in (material.speech, material.reference) if each]
     run.set_tag("restricted", any(corpus.restricted for corpus in learned_from))
+    predictions = Predictions(table)
     for part, speech in ((TEST, material.speech), (OTHER, material.other)):
         if speech:
-            figures = FIGURES[protocol.family](table[table["part"] == part])
-            run.log_metrics(
-                {k: v for key, e in figures.items() for k, v in e.metrics(part, key).items()}
-            )
-            lines = [[key, each, f"{each.rows:,}", each.groups] for key, each in figures.items()]
+            run.log_metrics(protocol.analysis.metrics(predictions, part))
+            summary = protocol.analysis.summary(predictions, part)
             kind = " (simulated speech)" if speech.corpus.simulated else ""
-            print_table(f"{run.name}: test results on {speech.corpus.name}{kind}", HEADER, lines)
+            print_table(f"{run.name}: test results on {speech.corpus.name}{kind}", *summary)

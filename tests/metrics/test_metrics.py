@@ -121,7 +121,5 @@ def test_knowing_the_speaker_predicts_as_well_as_the_papers_model(sep28k_clips):
         pairs["preblock"], pairs["running_rate"], pairs["episode"], pairs["episode"]
     )
     assert round(within.value, 2) == 0.46
-    null = label_baselines.within_episode_nulls(clips, pairs.assign(row=pairs.index))[
-        "running_rate"
-    ]
+    null = label_baselines.nulls(clips, pairs.assign(row=pairs.index), "episode")["running_rate"]
     assert null.max() < 0.5

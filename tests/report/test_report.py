@@ -12,7 +12,8 @@ from preblock.metrics import label_baselines
 from preblock.metrics.added_value import added_value
 from preblock.metrics.predictions import Predictions, calibrated, fit_calibration
 from preblock.report import comparisons, operating, study_page
-from preblock.report.cohort import RunRecord, cohorts
+from preblock.report.analyses import CLIPS
+from preblock.report.section import RunRecord
 
 
 def record(name="baseline", seed=0, precursor=0.0, speakers=1, episodes=80, show="show", **tags):
@@ -49,20 +50,20 @@ def record(name="baseline", seed=0, precursor=0.0, speakers=1, episodes=80, show
 
 
 def table(analysis, *records):
-    (cohort,) = cohorts(records)
-    return next(analysis(cohort))
+    (section,) = CLIPS.sections(list(records))
+    return next(analysis(section))
 
 
 def test_knowing_the_speaker_is_not_called_a_precursor():
     found = table(comparisons.precursor, record())
     assert found.rows[0]["pooled"].above(0.6)
     assert found.finding.startswith("No precursor is shown")
-    assert not added_value(record().predictions).pooled_gain.above(0)
+    assert not added_value(record().predictions)["pooled gain"].above(0)
 
 
 def test_a_planted_precursor_is_found():
     assert "a precursor would do that" in table(comparisons.precursor, record(precursor=1)).finding
-    assert added_value(record(precursor=1).predictions).pooled_gain.above(0.02)
+    assert added_value(record(precursor=1).predictions)["pooled gain"].above(0.02)
 
 
 def test_telling_two_speakers_apart_is_not_called_a_precursor():
@@ -101,7 +102,7 @@ def test_the_warning_threshold_comes_from_validation():
     assert table(operating.catch_rates, run).rows[0]["caught"].value == 0
 
 
-def test_the_page_stands_alone_keeps_cohorts_apart_and_text_as_text(tmp_path):
+def test_the_page_stands_alone_keeps_sections_apart_and_text_as_text(tmp_path):
     show = "=1+1 <b>_50%</b> $x"
     runs = [record(show=show), record(precursor=1, data_fingerprint="other")]
     study_page.write(runs, out := tmp_path / "a report.html", "Title", "", {})

@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 import preblock
 from preblock import PreblockError, audio
-from preblock.metrics.families import FIGURES
+from preblock.report.analyses import BUILT_IN
 from preblock.tasks.inference import build
 from preblock.training import artifacts, exporting, reporting, settings
 from preblock.training.store import Store
@@ -28,7 +28,7 @@ def test_every_experiment_composes_and_builds(name):
     config = compose(f"experiment={name}", "corpus=simulated")
     settings.check(config)
     if settings.is_on_utterances(config):
-        assert build(config["task"], _partial_=True)(config).family in FIGURES
+        assert build(config["task"], _partial_=True)(config).analysis in BUILT_IN
         return
     task = settings.build_task(config, build(config["model"]["network"]))
     if task.needs_baseline:

@@ -1,0 +1,78 @@
+"""The analyses that the package's own tasks name."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from preblock.metrics import clips, goodness, onsets, ratings, tags, transcripts
+from preblock.report import comparisons, detection, operating, rating_tables, slices, word_tables
+from preblock.report.analysis import CUSTOM, Analysis
+from preblock.report.clip_analysis import ClipAnalysis
+from preblock.report.section import RunRecord, Section, grouped, variants_of
+from preblock.metrics.predictions import OTHER, TEST
+
+if TYPE_CHECKING:
+    from preblock.training.store import Run
+
+CLIPS = ClipAnalysis(
+    None,
+    "Clips",
+    clips.figures,
+    [
+        comparisons.heads,
+        detection.by_head,
+        detection.robustness,
+        comparisons.precursor,
+        comparisons.ablations,
+        comparisons.beyond_the_rate,
+        detection.with_rate,
+        slices.by_type,
+        slices.by_show_and_gap,
+        operating.catch_rates,
+        slices.tail_masking,
+        slices.prosody,
+        operating.calibration_table,
+        comparisons.cross_corpus,
+    ],
+)
+TRANSCRIPTS = Analysis(
+    "transcripts", "Intended speech", transcripts.figures, [word_tables.intended_speech]
+)
+WORDS, FRAMES = (
+    Analysis(
+        f"{unit}s",
+        f"Disfluent {unit}s",
+        partial(tags.figures, unit=unit),
+        [partial(word_tables.taggers, unit=unit)],
+    )
+    for unit in ("word", "frame")
+)
+ONSETS = Analysis(
+    "onsets", "Prediction from true onsets", onsets.figures, [word_tables.onset_prediction]
+)
+RATINGS = Analysis(
+    "ratings", "Perceived fluency", ratings.figures, [rating_tables.perceived_fluency]
+)
+GOODNESS = Analysis(
+    "goodness", "Goodness of pronunciation", goodness.figures, [rating_tables.pronunciation]
+)
+LAYERS = Analysis("layers", "Disfluency by layer", tags.type_figures, [rating_tables.layers])
+BUILT_IN = (CLIPS, TRANSCRIPTS, WORDS, FRAMES, ONSETS, RATINGS, GOODNESS, LAYERS)
+
+
+def analysis_of(run: Run | RunRecord) -> Analysis:
+    """By the run's `family` tag. A user's own task is shown from the metrics that it logged."""
+    family = run.tags.get("family")
+    known = next((each for each in BUILT_IN if each.family == family), None)
+    return known or Analysis.of(str(family).removeprefix(CUSTOM), lambda rows: {})
+
+
+def sections_of(records: Sequence[RunRecord], headings: Mapping[str, str]) -> Iterator[Section]:
+    """Those of clips come first. `headings` is by run id."""
+
+    def key(run: RunRecord) -> object:
+        return run.tags.get("family"), analysis_of(run).section_key(run, headings.get(run.id))
+
+    for runs in grouped(sorted(records, key=lambda run: "family" in run.tags), key):
+        for part in (TEST, OTHER) if "test_corpus" in runs[0].tags else (TEST,):
+            yield Section(list(variants_of(runs, analysis_of(runs[0]).figures, part)))

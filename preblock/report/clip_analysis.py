@@ -1,0 +1,86 @@
+"""The analysis of clips. Its runs are compared row by row, and beside label-only baselines."""
+
+import pandas as pd
+
+from preblock.metrics import clips, label_baselines
+from preblock.metrics.predictions import TEST, WITHIN, Predictions
+from preblock.report import published
+from preblock.report.analysis import SIMULATED, Analysis, Summary
+from preblock.report.section import RunRecord, Section
+
+TITLES = label_baselines.NAMES | {
+    "detector_rate": "detector's running rate",
+    "preblock_with_rate": "preblock with that rate",
+    "_by_clip": "  resampling clips",
+    "_new_speakers": "  new speakers only",
+    "_within_episode": "  within episode",
+    "_within_speaker": "  within speaker",
+}
+
+
+class ClipAnalysis(Analysis):
+    def metrics(self, predictions: Predictions, part: str = TEST) -> dict[str, float]:
+        aucs = predictions.measured(self.figures, part=part)
+        return clips.metrics(predictions.rows(part), aucs, part)
+
+    def summary(self, predictions: Predictions, part: str = TEST) -> Summary:
+        aucs, rows = predictions.measured(self.figures, part=part), predictions.rows(part)
+        notes = {f"{name}_auc": "labels only" for name in label_baselines.NAMES}
+        notes["event_auc"] = speakers_in_training(rows)
+        for unit in WITHIN:
+            if (within := aucs.get(key := f"preblock_auc_within_{unit}")) and within.groups:
+                notes[key] = f"largest is {within.largest_share:.0%} of it"
+                if part == TEST and "prior_rate" in rows:
+                    for name, text in label_baselines.chance(predictions, unit).items():
+                        notes[f"{name}_auc_within_{unit}"] = f"chance is {text}"
+        lines: list[list[object]] = []
+        for key, each in aucs.items():
+            name, _, suffix = key.partition("_auc")
+            repeats = suffix == "_new_speakers" and each.rows == aucs[f"{name}_auc"].rows
+            if not repeats and (each.rows or "speaker" not in suffix):
+                groups = "" if suffix == "_by_clip" else each.groups
+                counts = f"{each.rows:,}", f"{each.positives:,}", groups
+                lines.append([TITLES.get(suffix or name, name), each, *counts, notes.get(key, "")])
+        return ("", "AUC [95% interval]", "rows", "positive", "groups", "note"), lines
+
+    def section_key(self, run: RunRecord, heading: str | None) -> object:
+        return run.data, run.tags.get("pairing")
+
+    def describe(self, section: Section) -> tuple[str, str, list[str]]:
+        tags, test, limits = section.tags, section.reference.rows, [SIMULATED] * section.simulated
+        predicting = section.having("preblock_score")
+        pairs = predicting.predictions.pairs if predicting.variants else None
+        pairing = "" if pairs is None else f", {tags['pairing']} pairing"
+        shuffled = ", labels shuffled" if section.runs[0].settings.get("shuffle_labels") else ""
+        title = f"{tags['corpus']}{pairing}, {tags['split']} split{shuffled}"
+        note = (
+            f"{'Simulated speech; ' * section.simulated}{title}: {len(test):,} test clips"
+            f"{'' if pairs is None else f' and {len(pairs):,} pairs'} "
+            f"from {test['episode'].nunique()} episodes"
+        )
+        if section.published(published.TEST_AUC):
+            limits.append(
+                f"The paper's values are for orientation. It used {published.CLIPS:,} clips and a "
+                "split of its own, so this is no reproduction unless the data here is of that size."
+            )
+        if pairs is not None and tags["pairing"] == "paper":
+            share = (pairs["target_position"] != "follows").mean()
+            limits.append(f"Here {share:.0%} of the targets overlap or precede their input.")
+        if test["fold"].nunique() > 1:
+            limits.append(
+                "Folds are calibrated apart and then pooled. Where a model is weak and the folds "
+                "small, their differing base rates add noise to a pooled figure."
+            )
+        if sentence := speakers_in_training(test):
+            limits.append(f"{sentence}.")
+        return title, note, limits
+
+
+def speakers_in_training(rows: pd.DataFrame) -> str:
+    if "speaker_in_training" not in rows:
+        return ""
+    heard, unnamed = rows["speaker_in_training"].sum(), rows["speaker_in_training"].isna().sum()
+    if unnamed == len(rows):
+        return "No speaker is named, so a test clip's speaker may be in training"
+    others = f", and {unnamed:,} have no named speaker" if unnamed else ""
+    return f"{heard:,} of {len(rows):,} test clips have a speaker in training{others}"

@@ -1,0 +1,159 @@
+"""Runs, grouped into the seeds of a variant and the variants of a section of the report."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from preblock.metrics import estimate
+from preblock.metrics.estimate import Estimate, Figures
+from preblock.metrics.predictions import TEST, WITHIN, Predictions, of_one_speaker, pooled_auc
+from preblock.report.table import Row, Table
+
+BASELINE = "baseline"
+
+type Tables = Callable[[Section], Iterable[Table]]
+
+
+@dataclass(frozen=True)
+class RunRecord:
+    id: str
+    name: str
+    tags: dict[str, str]
+    metrics: dict[str, float]
+    settings: dict[str, Any]  # how it was trained, flat; equal for the seeds of one variant
+    predictions: Predictions
+    evaluations: dict[str, pd.DataFrame] = field(default_factory=dict)  # by corpus
+    responses: dict[str, np.ndarray] = field(default_factory=dict)  # of waveform CNNs
+
+    @property
+    def data(self) -> tuple[str, str]:
+        return self.tags["data_fingerprint"], self.tags["split_fingerprint"]
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """One way of training, with a run for each seed. Its figures are means over the seeds."""
+
+    name: str
+    runs: list[RunRecord]
+    measure: Callable[[pd.DataFrame], Figures]  # gives the figures of its analysis
+    part: str = TEST
+
+    @property
+    def first(self) -> RunRecord:
+        return self.runs[0]
+
+    @property
+    def first_seed(self) -> Variant:
+        return replace(self, runs=self.runs[:1])
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        """Those of the first seed."""
+        return self.first.predictions.rows(self.part)
+
+    @property
+    def figures(self) -> Figures:
+        return estimate.means(self.by_seed(self.measure))
+
+    def by_seed[Found](
+        self, measure: Callable[..., Found], *arguments: str, where: str = ""
+    ) -> list[Found]:
+        return [run.predictions.measured(measure, arguments, self.part, where) for run in self.runs]
+
+    def auc(self, label: str, score: str, where: str = "", measure: Any = pooled_auc) -> Estimate:
+        return estimate.mean(self.by_seed(measure, label, score, where=where))
+
+    def aucs(self, label: str, score: str, where: str = "", pooled: str = "pooled") -> Row:
+        """A prediction figure: pooled, within episode and, where they are named, within speaker."""
+        named = len(self.first.predictions.measured(of_one_speaker, (), self.part)) > 0
+        return {pooled: self.auc(label, score, where)} | {
+            f"within {unit}": self.auc(label, score, where, measure)
+            for unit, measure in WITHIN.items()
+            if named or unit != "speaker"
+        }
+
+
+@dataclass(frozen=True)
+class Section:
+    """Variants that may be compared. The first is the baseline, where there is one."""
+
+    variants: list[Variant]
+
+    @property
+    def reference(self) -> Variant:
+        return self.variants[0]
+
+    @property
+    def fullest(self) -> Variant:
+        return max(self.variants, key=lambda each: each.rows["clip"].nunique())
+
+    @property
+    def runs(self) -> list[RunRecord]:
+        return [run for variant in self.variants for run in variant.runs]
+
+    @property
+    def tags(self) -> dict[str, str]:
+        return self.reference.first.tags
+
+    @property
+    def predictions(self) -> Predictions:
+        return self.reference.first.predictions
+
+    @property
+    def simulated(self) -> bool:
+        rows = self.reference.rows
+        return rows["simulated"].any() if "simulated" in rows else self.tags["simulated"] == "True"
+
+    def published(self, values: dict[str, Any], *keys: str) -> Any:
+        """The prediction paper's value, where these runs are on its corpus and it gives one."""
+        found: Any = values if self.tags["corpus"] == "sep28k" and not self.simulated else None
+        for key in keys:
+            found = found and found.get(key)
+        return found
+
+    def having(self, column: str) -> Section:
+        return Section([each for each in self.variants if column in each.rows])
+
+
+def needs(column: str) -> Callable[[Tables], Tables]:
+    """Give these tables only the variants that have this column, and skip them if none has."""
+
+    def decorate(tables: Tables) -> Tables:
+        @wraps(tables)
+        def shown(section: Section) -> Iterable[Table]:
+            return tables(having) if (having := section.having(column)).variants else ()
+
+        return shown
+
+    return decorate
+
+
+def variants_of(
+    records: list[RunRecord], measure: Callable[[pd.DataFrame], Figures], part: str
+) -> Iterator[Variant]:
+    """Of two runs with the same settings and seed, the later counts."""
+    records = sorted(records, key=lambda run: run.tags["experiment"] != BASELINE)
+    for namesakes in grouped(records, lambda run: run.tags["experiment"]):
+        keys = sorted({key for run in namesakes for key in run.settings})
+        varied = [key for key in keys if len({str(run.settings.get(key)) for run in namesakes}) > 1]
+        for runs in grouped(namesakes, lambda run: sorted(run.settings.items())):
+            by_seed = {int(run.tags["seed"]): run for run in runs}
+            detail = ", ".join(f"{key}={runs[0].settings.get(key)}" for key in varied)
+            name = runs[0].tags["experiment"] + (f" ({detail})" if detail else "")
+            yield Variant(name, [by_seed[seed] for seed in sorted(by_seed)], measure, part)
+
+
+def grouped[Item](items: Iterable[Item], key: Callable[[Item], object]) -> list[list[Item]]:
+    groups: dict[str, list[Item]] = {}
+    for item in items:
+        groups.setdefault(repr(key(item)), []).append(item)
+    return list(groups.values())
+
+
+def deviation(seeds: list[Estimate]) -> float | None:
+    return float(np.std([each.value for each in seeds], ddof=1)) if len(seeds) > 1 else None
