@@ -89,16 +89,23 @@ def test_calibration_measures_by_hand():
     st.lists(
         st.tuples(st.integers(0, 1), st.integers(0, 20), st.booleans()), min_size=2, max_size=20
     ),
+    st.lists(st.sampled_from(["a", "b", None]), min_size=20, max_size=20),
     st.sampled_from(["forward", "paper"]),
 )
-def test_label_baselines_never_see_the_target(rows, rule):
-    clips = pairing.pair(clips_of(rows), rule)
+def test_label_baselines_never_see_the_target(rows, speakers, rule):
+    speaker = pd.Series(["a", *speakers][: len(rows)], dtype="str")
+    clips = pairing.pair(clips_of(rows).assign(speaker=speaker), rule)
+    speaker = speaker.fillna(clips["episode"])
     for row, found in label_baselines.scores(clips, clips, 0.3).iterrows():
         clip = clips.loc[row]
         mates = clips[clips["episode"] == clip.episode]
         apart = mates[(mates["stop"] <= clip.target_start) | (mates["start"] >= clip.target_stop)]
         past = mates[mates["stop"] <= min(clip.stop, clip.target_start)]
         assert found.episode_rate == pytest.approx(apart["event"].mean() if len(apart) else 0.3)
+        own = clips[speaker == speaker[row]].drop(
+            mates.index.difference(apart.index), errors="ignore"
+        )
+        assert found.speaker_rate == pytest.approx(own["event"].mean() if len(own) else 0.3)
         assert found.running_rate == pytest.approx((past["event"].sum() + 1.5) / (len(past) + 5))
 
 

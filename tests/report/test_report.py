@@ -3,50 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import browser_page, clips_of
+from helpers import browser_page
+from planted import record
 
 from preblock import PreblockError
-from preblock.data import pairing
-from preblock.labels import TYPES
-from preblock.metrics import label_baselines
 from preblock.metrics.added_value import added_value
-from preblock.metrics.predictions import Predictions, calibrated, fit_calibration
 from preblock.report import comparisons, operating, study_page
 from preblock.report.analyses import CLIPS
-from preblock.report.section import RunRecord
-
-
-def record(name="baseline", seed=0, precursor=0.0, speakers=1, episodes=80, show="show", **tags):
-    """A run whose score hears the speaker's rate, noise and `precursor` times the next label."""
-    rng = np.random.default_rng(speakers)
-    speaker = np.repeat(np.arange(episodes * speakers), 60 // speakers)
-    rate = rng.uniform(0.05, 0.8, episodes * speakers)[speaker]
-    clips = clips_of(
-        [(f"{i // 60:03}", 3 * (i % 60), rng.random() < p) for i, p in enumerate(rate)]
-    )
-    clips = clips.assign(**dict.fromkeys(TYPES, clips["event"]), group=clips["episode"])
-    clips["show"] = np.where(clips.index % 120 < 60, show, "other")
-    if speakers > 1:
-        clips["speaker"] = speaker.astype(str)
-    table = pairing.pair(clips, "forward").join(
-        label_baselines.scores(*[pairing.pair(clips, "forward")] * 2, 0.4)
-    )
-    noise = np.random.default_rng(seed).normal(size=len(table))
-    table = table.assign(
-        row=table.index,
-        fold="holdout",
-        part=np.where(table.index < len(table) // 3, "val", "test"),
-        event_logit=table["event"] + noise,
-        preblock_logit=5 * rate + noise + precursor * table["preblock"].fillna(0),
-    )
-    table = calibrated(table, fit_calibration(table[table["part"] == "val"])[0])
-    shared = {"corpus": "sep28k", "pairing": "forward", "split": "episode", "simulated": "False"}
-    shared |= dict.fromkeys(
-        ["data_fingerprint", "split_fingerprint", "code_version", "checkpoint"], "x"
-    )
-    tags = shared | {"experiment": name, "seed": str(seed)} | tags
-    metrics, settings = {"train/pairs_with_full_history": 99}, {"shuffle_labels": False}
-    return RunRecord(f"{name}{seed}", name, tags, metrics, settings, Predictions(table, clips))
 
 
 def table(analysis, *records):
@@ -104,7 +67,7 @@ def test_the_warning_threshold_comes_from_validation():
 
 def test_the_page_stands_alone_keeps_sections_apart_and_text_as_text(tmp_path):
     show = "=1+1 <b>_50%</b> $x"
-    runs = [record(show=show), record(precursor=1, data_fingerprint="other")]
+    runs = [record(show=show, episodes=18), record(episodes=18, data_fingerprint="other")]
     study_page.write(runs, out := tmp_path / "a report.html", "Title", "", {})
     (first, _) = sorted((tmp_path / "a report_files").iterdir())
     assert pd.read_csv(first / "by_show.csv")["show"][0] == f"'{show}"
