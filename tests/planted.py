@@ -7,7 +7,7 @@ from preblock.data import pairing
 from preblock.labels import TYPES
 from preblock.metrics import label_baselines
 from preblock.metrics.predictions import Predictions, calibrated, fit_calibration
-from preblock.report.analyses import CLIPS
+from preblock.report.analyses import CLIPS, sections_of
 from preblock.report.section import RunRecord
 
 
@@ -46,5 +46,5 @@ def record(name="baseline", seed=0, precursor=0.0, speakers=1, episodes=80, show
 
 def tables(*records):
     """By name, those that their section shows."""
-    (section,) = CLIPS.sections(list(records))
+    (section,) = sections_of(records, {})
     return {table.name: table for each in CLIPS.tables for table in each(section) if table.rows}

@@ -1,11 +1,13 @@
-"""Predictions that use the corpus's labels and no audio. None counts the target's own label."""
+"""Predictions that use an episode's labels and no audio. None counts the target's own label."""
+
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
 from preblock.metrics import auc, resampling
 from preblock.metrics.estimate import UNDEFINED
-from preblock.metrics.predictions import Predictions, of_one_speaker
+from preblock.metrics.predictions import WITHIN, Predictions, of_one_speaker
 
 PRIOR_CLIPS = 5
 PERMUTATIONS = 200
@@ -15,6 +17,8 @@ NAMES = {
     "running_rate": "running event rate",
     "input_label": "input's own label",
 }
+
+type Rate = float | np.ndarray
 
 
 class Timeline:
@@ -36,43 +40,43 @@ class Timeline:
         up_to_input = np.searchsorted(stops, zero + pairs["stop"].to_numpy(), "right")
         self._past = np.minimum(up_to_input, self._before_target)
 
-    def sums(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Of the clips that are past, of those that overlap the target, and of all on the line."""
+    def _sums(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Of the clips that are past, and of all that do not overlap the target."""
         ended, begun = (
             np.append(0, values[order].cumsum()) for order in (self._by_stop, self._by_start)
         )
-        overlapping = begun[self._after_target] - ended[self._before_target]
-        past, whole = (ended[end] - ended[self._first] for end in (self._past, self._end))
-        return past, overlapping, whole
+        before = ended[self._before_target] - ended[self._first]
+        after = begun[self._end] - begun[self._after_target]
+        return ended[self._past] - ended[self._first], before + after
+
+    def rates(self, event: np.ndarray, prior_rate: Rate) -> tuple[np.ndarray, np.ndarray]:
+        """The running rate, and the rate apart from the target."""
+        (past, apart), (past_clips, clips) = self._sums(event), self._sums(np.ones(len(event)))
+        running = (past + PRIOR_CLIPS * prior_rate) / (past_clips + PRIOR_CLIPS)
+        return running, np.where(clips > 0, apart / np.maximum(clips, 1), prior_rate)
 
 
-class Baselines:
-    """The pairs are indexed by their input's row. A clip with no speaker takes its episode's."""
+def _scorer(clips: pd.DataFrame, pairs: pd.DataFrame) -> Callable[..., dict[str, np.ndarray]]:
+    """From the clips' labels to the baselines' scores. The pairs' index is their input's row.
 
-    def __init__(self, clips: pd.DataFrame, pairs: pd.DataFrame) -> None:
-        self._source = clips.index.get_indexer(pairs.index)
-        self._speaker = resampling.codes(clips["speaker"].fillna(clips["episode"]))
-        self._episode, self._voice = (
-            Timeline(clips, pairs, _strata(clips, unit)) for unit in ("episode", "speaker")
-        )
-        self._counts = self._sums(np.ones(len(clips)))
+    A speaker's rate is that in the episode. Over a whole corpus, leaving out the target would
+    only rank a host's many pairs backwards: on SEP-28k it scores 0.52.
+    """
+    episode, speaker = (Timeline(clips, pairs, _strata(clips, unit)) for unit in WITHIN)
+    source = clips.index.get_indexer(pairs.index)
 
-    def scores(self, event: np.ndarray, prior_rate: float | np.ndarray) -> dict[str, np.ndarray]:
-        sums, counts = self._sums(event), self._counts
-        episode, speaker = np.where(counts[1:], sums[1:] / counts[1:].clip(1), prior_rate)
-        running = (sums[0] + PRIOR_CLIPS * prior_rate) / (counts[0] + PRIOR_CLIPS)
-        return dict(zip(NAMES, (episode, speaker, running, event[self._source]), strict=True))
+    def score(event: np.ndarray, prior_rate: Rate) -> dict[str, np.ndarray]:
+        running, of_episode = episode.rates(event, prior_rate)
+        found = of_episode, speaker.rates(event, prior_rate)[1], running, event[source]
+        return dict(zip(NAMES, found, strict=True))
 
-    def _sums(self, values: np.ndarray) -> np.ndarray:
-        past, overlapping, episode = self._episode.sums(values)
-        speaker = np.bincount(self._speaker, values)[self._speaker[self._source]]
-        return np.array([past, episode - overlapping, speaker - self._voice.sums(values)[1]])
+    return score
 
 
 def scores(clips: pd.DataFrame, rows: pd.DataFrame, prior_rate: float) -> pd.DataFrame:
     """The baselines' scores for those of `rows` that have a target."""
     pairs = rows[rows["preblock"].notna()]
-    found = Baselines(clips, pairs).scores(clips["event"].to_numpy(float), prior_rate)
+    found = _scorer(clips, pairs)(clips["event"].to_numpy(float), prior_rate)
     table = pd.DataFrame(found, pairs.index).assign(prior_rate=prior_rate)
     return table if clips["speaker"].notna().any() else table.drop(columns="speaker_rate")
 
@@ -83,15 +87,13 @@ def nulls(clips: pd.DataFrame, pairs: pd.DataFrame, unit: str) -> pd.DataFrame:
     A rate made from an episode's labels ranks its rows backwards, so 0.5 is not its chance level.
     """
     pairs = (of_one_speaker(pairs) if unit == "speaker" else pairs).set_index("row")
-    baselines, rng = Baselines(clips, pairs), np.random.default_rng(resampling.SEED)
-    tested = clips["episode"].isin(pairs["episode"]).to_numpy()
-    strata, target = _strata(clips[tested], unit), clips.index.get_indexer(pairs["target"])
-    of_clip, of_pair = strata.to_numpy(), strata[pairs.index].to_numpy()
-    event = clips["event"].to_numpy(float)
-    permuted, found = event.copy(), []
-    for _ in range(PERMUTATIONS if len(pairs) else 0):
-        permuted[tested] = resampling.permute_within(event[tested], of_clip, rng)
-        rates = baselines.scores(permuted, pairs["prior_rate"].to_numpy()).values()
+    clips = clips[clips["episode"].isin(pairs["episode"])]
+    score, rng = _scorer(clips, pairs), np.random.default_rng(resampling.SEED)
+    strata, target = _strata(clips, unit), clips.index.get_indexer(pairs["target"])
+    event, of_pair, found = clips["event"].to_numpy(float), strata[pairs.index].to_numpy(), []
+    for _ in range(PERMUTATIONS):
+        permuted = resampling.permute_within(event, strata.to_numpy(), rng)
+        rates = score(permuted, pairs["prior_rate"].to_numpy()).values()
         wins, comparisons = np.sum(
             [auc.wins_within(permuted[target] == 1, each, of_pair) for each in rates], axis=2
         ).T

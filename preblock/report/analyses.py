@@ -5,11 +5,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from preblock.metrics import clips, goodness, onsets, ratings, tags, transcripts
+from preblock.metrics.predictions import OTHER, TEST
 from preblock.report import comparisons, detection, operating, rating_tables, slices, word_tables
 from preblock.report.analysis import CUSTOM, Analysis
 from preblock.report.clip_analysis import ClipAnalysis
 from preblock.report.section import RunRecord, Section, grouped, variants_of
-from preblock.metrics.predictions import OTHER, TEST
 
 if TYPE_CHECKING:
     from preblock.training.store import Run

@@ -107,7 +107,7 @@ class Section:
     @property
     def simulated(self) -> bool:
         rows = self.reference.rows
-        return rows["simulated"].any() if "simulated" in rows else self.tags["simulated"] == "True"
+        return any(rows["simulated"]) if "simulated" in rows else self.tags["simulated"] == "True"
 
     def published(self, values: dict[str, Any], *keys: str) -> Any:
         """The prediction paper's value, where these runs are on its corpus and it gives one."""

@@ -95,16 +95,13 @@ def test_calibration_measures_by_hand():
 def test_label_baselines_never_see_the_target(rows, speakers, rule):
     speaker = pd.Series(["a", *speakers][: len(rows)], dtype="str")
     clips = pairing.pair(clips_of(rows).assign(speaker=speaker), rule)
-    speaker = speaker.fillna(clips["episode"])
     for row, found in label_baselines.scores(clips, clips, 0.3).iterrows():
         clip = clips.loc[row]
         mates = clips[clips["episode"] == clip.episode]
         apart = mates[(mates["stop"] <= clip.target_start) | (mates["start"] >= clip.target_stop)]
         past = mates[mates["stop"] <= min(clip.stop, clip.target_start)]
         assert found.episode_rate == pytest.approx(apart["event"].mean() if len(apart) else 0.3)
-        own = clips[speaker == speaker[row]].drop(
-            mates.index.difference(apart.index), errors="ignore"
-        )
+        own = apart[apart["speaker"].fillna("") == speaker.fillna("")[row]]
         assert found.speaker_rate == pytest.approx(own["event"].mean() if len(own) else 0.3)
         assert found.running_rate == pytest.approx((past["event"].sum() + 1.5) / (len(past) + 5))
 
@@ -117,6 +114,7 @@ def test_knowing_the_speaker_predicts_as_well_as_the_papers_model(sep28k_clips):
         return round(roc_auc_score(pairs[label], pairs[score]), 2)
 
     assert (pooled("preblock", "episode_rate"), pooled("preblock", "running_rate")) == (0.62, 0.61)
+    assert pooled("preblock", "speaker_rate") == 0.63
     types = ("block", "sound_rep", "word_rep", "interjection")
     assert [pooled(f"preblock_{name}", "episode_rate") for name in types] == [
         0.58,

@@ -12,7 +12,7 @@ from preblock.labels import TYPES, UPCOMING
 from preblock.metrics import resampling
 from preblock.metrics.predictions import PAIR_COLUMNS, Predictions
 from preblock.report import study_page
-from preblock.report.analyses import BUILT_IN, CLIPS, analysis_of
+from preblock.report.analyses import BUILT_IN, CLIPS, analysis_of, sections_of
 from preblock.report.analysis import Analysis
 
 
@@ -96,7 +96,7 @@ def test_a_model_that_only_remembers_its_speakers_fails_on_new_ones():
     assert metrics["test_detail/clips_with_speaker_in_training"] == 720
     sentence = "720 of 2,160 test clips have a speaker in training, and 720 have no named speaker"
     assert sentence in printed(run)[0]
-    (section,) = CLIPS.sections([run])
+    (section,) = sections_of([run], {})
     assert f"{sentence}." in CLIPS.describe(section)[2]
     (row,) = tables(run)["event"].rows
     assert (row["new speakers only"].value, row["their rows"]) == (pytest.approx(wanted), 720)

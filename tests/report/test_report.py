@@ -9,11 +9,11 @@ from planted import record
 from preblock import PreblockError
 from preblock.metrics.added_value import added_value
 from preblock.report import comparisons, operating, study_page
-from preblock.report.analyses import CLIPS
+from preblock.report.analyses import sections_of
 
 
 def table(analysis, *records):
-    (section,) = CLIPS.sections(list(records))
+    (section,) = sections_of(records, {})
     return next(analysis(section))
 
 
