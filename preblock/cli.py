@@ -126,7 +126,9 @@ def report(
 
 
 @app.command()
-def ui(port: Annotated[int, Option(min=1, max=65535)] = 5000) -> None:
+def ui(
+    port: Annotated[int | None, Option(min=1, max=65535, help="Default: a free one.")] = None,
+) -> None:
     """Serve the MLflow UI for this project's runs, on this machine only."""
     from preblock.training.store import Store
 

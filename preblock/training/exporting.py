@@ -56,8 +56,8 @@ def export_model(
     speech = _speech(clips, checkpoint)
     files = bundle.export(checkpoint, source, speech, out, formats, input_kind, force)
     if run and not checkpoint.lineage.restricted:  # a store may be shared
-        for name in [*files, bundle.PARITY_FILE]:
-            run.log_path(out / name, f"export/{input_kind}")
+        paths = [out / name for name in (*files, bundle.PARITY_FILE)]
+        run.log_model(f"export-{input_kind}", "export", paths)
     return files
 
 

@@ -2,32 +2,37 @@
 
 import logging
 import os
+import posixpath
 import socket
-import sys
+import sqlite3
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote, unquote
 
 from filelock import FileLock, Timeout
 
 from preblock.errors import PreblockError, one_line
 from preblock.files import digest
+from preblock.training.relocation import ARTIFACTS, relocate
 
 os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
 os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
 os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
 
 import mlflow
-from mlflow.entities import Metric, Param
+from mlflow.entities import LoggedModelOutput, Metric, Param
 from mlflow.exceptions import MlflowException
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 from sqlalchemy.exc import SQLAlchemyError
 
 logging.getLogger("mlflow").setLevel(logging.WARNING)
+logging.getLogger("mlflow.utils.environment").setLevel(logging.ERROR)  # it misses pip under uv
 
 RUN_FORMAT_VERSION = 1
 EXPERIMENT = "preblock"
@@ -35,25 +40,26 @@ SQLITE = "sqlite:///"
 FINISHED, RUNNING, FAILED, KILLED = "FINISHED", "RUNNING", "FAILED", "KILLED"
 LOOPBACK = "127.0.0.1"
 HOST = socket.gethostname()
+MODEL = "model"  # the name of a run's trained model
+WEIGHTS_FOLDERS = ("checkpoints", "weights")
 MAX_PARAM_CHARS = 500  # the whole config is an artifact
 
 
-class _Client:
-    """MLflow's client, whose failures, such as a full disk or a server gone, are one line."""
+def _call(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+    """The store's failures, such as a full disk or a server gone, are one line."""
+    try:
+        return function(*arguments, **options)
+    except (MlflowException, SQLAlchemyError, sqlite3.Error) as error:
+        cause = one_line(error).partition("[SQL:")[0]
+        raise PreblockError(f"the MLflow store failed: {cause}") from error
 
+
+class _Client:
     def __init__(self, uri: str) -> None:
-        self._client = self._call(mlflow.MlflowClient, uri)
+        self._client = _call(mlflow.MlflowClient, uri)
 
     def __getattr__(self, name: str) -> Any:
-        return partial(self._call, getattr(self._client, name))
-
-    @staticmethod
-    def _call(function: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
-        try:
-            return function(*arguments, **options)
-        except (MlflowException, SQLAlchemyError) as error:
-            cause = one_line(error).partition("[SQL:")[0]
-            raise PreblockError(f"the MLflow store failed: {cause}") from error
+        return partial(_call, getattr(self._client, name))
 
 
 _client = cache(_Client)
@@ -83,19 +89,30 @@ class Run:
         _client(self.uri).set_tag(self.id, key, str(value))
 
     def set_status(self, status: str) -> None:
+        if status == FINISHED:
+            self._list_trained_model()
         if status == RUNNING:
             _client(self.uri).update_run(self.id, status)
         else:
             _client(self.uri).set_terminated(self.id, status)
 
     def log_folder(self, folder: Path, under: str | None = None) -> None:
-        _client(self.uri).log_artifacts(self.id, str(folder), under)
+        files, inner = self._locate(under or "")
+        _call(files.log_artifacts, str(folder), inner or None)
 
     def log_path(self, path: Path, under: str) -> None:
         if path.is_dir():
             self.log_folder(path, f"{under}/{path.name}")
         else:
-            _client(self.uri).log_artifact(self.id, str(path), under)
+            files, inner = self._locate(under)
+            _call(files.log_artifact, str(path), inner or None)
+
+    def log_model(self, name: str, kind: str, paths: Iterable[Path]) -> None:
+        """List these files as a model of this run. They are read back under `name`."""
+        model = self._model(name) or self._new_model(name, kind)
+        for path in paths:
+            self.log_path(path, name)
+        _client(self.uri).finalize_logged_model(model.model_id, "READY")
 
     def log_onnx(self, path: Path) -> None:
         """Log an exported file so that `mlflow.pyfunc.load_model("runs:/ID/model")` opens it."""
@@ -124,20 +141,63 @@ class Run:
                 onnx_execution_providers=["CPUExecutionProvider"],
                 save_as_external_data=False,
             )
-            self.log_folder(folder, "model")
+            self.log_model(MODEL, "onnx", folder.iterdir())
 
     def listing(self, folder: str | None = None) -> list[str]:
-        return [each.path for each in _client(self.uri).list_artifacts(self.id, folder)]
+        files, inner = self._locate(folder or "")
+        found = _call(files.list_artifacts, inner or None)
+        return [posixpath.join(folder or "", posixpath.basename(each.path)) for each in found]
 
     @contextmanager
     def artifact(self, name: str) -> Iterator[Path]:
         """A scratch copy of one of the run's files."""
+        files, inner = self._locate(name)
         with tempfile.TemporaryDirectory() as scratch:
             try:
-                path = _client(self.uri).download_artifacts(self.id, name, scratch)
+                path = _call(files.download_artifacts, inner, scratch)
             except (PreblockError, OSError) as error:
                 raise PreblockError(f"run {self.name} has no {name}: {one_line(error)}") from error
             yield Path(path)
+
+    def _locate(self, path: str) -> tuple[Any, str]:
+        """What holds `path`, the run or one of its models, and the path within that.
+
+        MLflow's client would look for models in its default store, and remembers a run's folder by
+        an id that a copy of the store shares.
+        """
+        name, _, inner = path.partition("/")
+        if name and (model := self._model(name)):
+            location = model.artifact_location
+        else:
+            location, inner = _client(self.uri).get_run(self.id).info.artifact_uri, path
+        return _call(get_artifact_repository, location, tracking_uri=self.uri), inner
+
+    def _model(self, name: str) -> Any:
+        client, ours = _client(self.uri), f"source_run_id = '{self.id}' and name = '{name}'"
+        found = client.search_logged_models([client.get_run(self.id).info.experiment_id], ours)
+        return found[0] if found else None
+
+    def _new_model(self, name: str, kind: str, tags: dict[str, str] | None = None) -> Any:
+        client = _client(self.uri)
+        experiment_id = client.get_run(self.id).info.experiment_id
+        model = client.create_logged_model(experiment_id, name, self.id, tags, model_type=kind)
+        client.log_outputs(self.id, [LoggedModelOutput(model.model_id, 0)])
+        return model
+
+    def _list_trained_model(self) -> None:
+        """With the run's results. One that has no ONNX file points to its weights in the run."""
+        client, model = _client(self.uri), self._model(MODEL)
+        if not model:
+            if not (folders := [each for each in self.listing() if each in WEIGHTS_FOLDERS]):
+                return
+            tags = {"mlflow.model.isExternal": "true", "weights": f"runs:/{self.id}/{folders[0]}"}
+            model = self._new_model(MODEL, "checkpoint", tags)
+        results = [
+            Metric(each.key, each.value, each.timestamp, each.step, model.model_id)
+            for each in client.get_run(self.id).data._metric_objs
+        ]
+        client.log_batch(self.id, metrics=results)
+        client.finalize_logged_model(model.model_id, "READY")
 
 
 class Store:
@@ -148,8 +208,8 @@ class Store:
         self.folder = Path("mlruns").absolute()
         self.is_local = self.uri.startswith(SQLITE)
         if self.is_local:
-            database = Path(self.uri.removeprefix(SQLITE)).absolute()
-            self.uri, self.folder = SQLITE + database.as_posix(), database.parent
+            database = Path(unquote(self.uri.removeprefix(SQLITE))).absolute()
+            self.uri, self.folder = SQLITE + quote(database.as_posix(), safe="/:"), database.parent
             if not create and not database.exists():
                 raise PreblockError(
                     f"no runs in {self.folder}; train with `python -m preblock.train`"
@@ -158,7 +218,10 @@ class Store:
         # Parallel jobs would otherwise race to create the tables and the experiment.
         with self._lock("store"):
             self._client = _client(self.uri)
-            self.experiment_id = self._experiment()
+            experiment = self._experiment()
+            if self.is_local:
+                _call(relocate, database, experiment.artifact_location)
+        self.experiment_id: str = experiment.experiment_id
         self._mark_killed()
 
     def start(self, name: str, tags: Mapping[str, object], params: Mapping[str, object]) -> Run:
@@ -213,41 +276,49 @@ class Store:
         """Held while a run trains. The system frees it however the process ends."""
         return self._lock(key)
 
-    def serve_ui(self, port: int) -> None:
-        """Become MLflow's server, on loopback. A store that is a server has its UI already."""
+    def serve_ui(self, port: int | None = None) -> None:
+        """Run MLflow's server, on loopback. A store that is a server has its UI already."""
         page = f"#/experiments/{self.experiment_id}/runs?workflowType=machine_learning"
         if self.uri.startswith(("http://", "https://")):
             print(f"Open {self.uri.rstrip('/')}/{page}")
             return
-        with socket.socket() as probe:
-            if probe.connect_ex((LOOPBACK, port)) == 0:
-                raise PreblockError(f"port {port} is in use; choose another with --port")
+        try:
+            with socket.create_server((LOOPBACK, port or 0)) as probe:
+                port = probe.getsockname()[1]
+        except OSError as error:
+            raise PreblockError(
+                f"port {port} is in use or not allowed; leave out --port"
+            ) from error
         print(f"Open http://{LOOPBACK}:{port}/{page}", flush=True)
         os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
         options = {"backend-store-uri": self.uri, "host": LOOPBACK, "port": port, "workers": 1}
         arguments = [f"--{name}={value}" for name, value in options.items()]
         quiet = ["--no-serve-artifacts", "--uvicorn-opts=--log-level=warning"]
-        os.execv(sys.executable, [sys.executable, "-m", "mlflow", "server", *arguments, *quiet])
+        from mlflow.cli import server
+
+        server.main([*arguments, *quiet], "preblock ui")
 
     def _lock(self, name: str) -> FileLock:
         return FileLock(self.folder / "locks" / f"{name}.lock")
 
-    def _experiment(self) -> str:
+    def _experiment(self) -> Any:
         if not (experiment := self._client.get_experiment_by_name(EXPERIMENT)):
-            artifacts = (self.folder / "artifacts").as_uri() if self.is_local else None
+            artifacts = (self.folder / ARTIFACTS).as_uri() if self.is_local else None
             kind = {"mlflow.experimentKind": "custom_model_development"}
-            return self._client.create_experiment(EXPERIMENT, artifacts, kind)
+            self._client.create_experiment(EXPERIMENT, artifacts, kind)
+            experiment = self._client.get_experiment_by_name(EXPERIMENT)
         if experiment.lifecycle_stage == "deleted":
             raise PreblockError(
                 f"the MLflow experiment {EXPERIMENT!r} is deleted; restore it first"
             )
-        return experiment.experiment_id
+        return experiment
 
     def _mark_killed(self) -> None:
         """A process killed outright could not mark its run, but its claim is free."""
         for run in self.trained(RUNNING):
             claim = self.claim(run.tags["key"])
-            if run.tags["host"] == HOST and Path(run.tags["work"]).parent.parent == self.folder:
+            claims_here = self.is_local or Path(run.tags["work"]).parent.parent == self.folder
+            if run.tags["host"] == HOST and claims_here:
                 try:
                     with claim.acquire(blocking=False):
                         if self._client.get_run(run.id).info.status == RUNNING:

@@ -34,7 +34,7 @@ def test_every_format_is_written_checked_and_described(baseline, tmp_path, test_
     assert files["model.mlpackage"]["status"] == (
         "passed" if sys.platform == "darwin" else "not run"
     )
-    assert "export/samples/model.mlpackage" in Store().find(baseline.id).listing("export/samples")
+    assert "export-samples/model.mlpackage" in Store().find(baseline.id).listing("export-samples")
 
     assert [each.version for each in onnx.load(out / "model.onnx").opset_import] == [18]
     assert b"site-packages" not in (out / "model.onnx").read_bytes()
