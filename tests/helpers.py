@@ -103,6 +103,9 @@ def encode(path, channels, rate=RATE, codec="pcm_s16le"):
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, rate=rate, layout=layout)
+        if codec == "libmp3lame":
+            # PyAV's LAME holds back 50 frames, and at 128 kbit/s they overflow FFmpeg's buffer.
+            stream.cctx.bit_rate = 64_000
         frame = av.AudioFrame.from_ndarray(channels, format="fltp", layout=layout)
         frame.sample_rate = rate
         container.mux(stream.encode(frame))

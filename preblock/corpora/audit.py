@@ -88,7 +88,7 @@ def broken_promises(clips: pd.DataFrame) -> list[str]:
 def inspect(paths: pd.Series, root: Path) -> dict[str, Finding]:
     """Decode each file once; later calls remember the result until the file changes."""
     stamps = {path: _stamp(Path(path)) for path in paths.dropna().unique()}
-    memo_path = cache_dir() / "audit" / f"{digest(str(root))}.json"
+    memo_path = cache_dir() / "audit" / f"{digest([audio.VERSION, str(root)])}.json"
     memo = read_json(memo_path) if stamps else {}
     if stale := [path for path in stamps if memo.get(path, [None])[0] != stamps[path]]:
         with ThreadPoolExecutor(4) as pool:
@@ -112,11 +112,13 @@ def _decode(path: str) -> Finding:
         return Finding("missing")
     sound, samples = hashlib.sha256(), 0
     try:
-        for block in audio.blocks(path):
+        for block in audio.blocks(path, whole=True):
             sound.update(np.ascontiguousarray(block).data)
             samples += len(block)
     except audio.EmptyAudioError:
         return Finding("empty")
+    except audio.CutOffError:  # no use as a clip, but a recording still gives the clips it holds
+        return Finding("unreadable", samples, sound.hexdigest()[:16])
     except PreblockError:
         return Finding("unreadable")
     return Finding("ok", samples, sound.hexdigest()[:16])

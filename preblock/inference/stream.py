@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from preblock.audio import SAMPLE_RATE_HZ, as_samples
+from preblock.audio import SAMPLE_RATE_HZ, Resampler, Samples
 from preblock.inference.description import Description
 
 Scores = dict[str, float]
@@ -23,10 +23,14 @@ class Stream:
     """Decides once it has a whole window, and then at every hop."""
 
     def __init__(
-        self, description: Description, run: Runner, map_all: Callable[..., Iterable] = map
+        self,
+        description: Description,
+        run: Runner,
+        sample_rate_hz: int = SAMPLE_RATE_HZ,
+        map_all: Callable[..., Iterable] = map,
     ) -> None:
         """`map_all` may run windows in parallel; a model with state takes its hops in turn."""
-        self._description, self._run = description, run
+        self._description, self._run, self._sample_rate_hz = description, run, sample_rate_hz
         self._map_all = map if description.state_size else map_all
         self._hop, self._window, self._history = (
             round(seconds * SAMPLE_RATE_HZ)
@@ -37,13 +41,24 @@ class Stream:
 
     def reset(self) -> None:
         """Forget all audio and the speaker's rate, and count time from zero again."""
+        self._resampler = Resampler(self._sample_rate_hz)
         self._pending = np.zeros(self._history, np.float32)  # from the next input's first sample
         self._state = first_state(self._description)
         self._next_end = self._taken - self._history
 
     def push(self, samples: ArrayLike) -> list[Decision]:
-        """Take any number of 16 kHz samples, and return the decisions that they complete."""
-        pending = np.concatenate([self._pending, as_samples(samples)])
+        """Take any number of samples, and return the decisions that they complete."""
+        return self.take(self._resampler.push(samples))
+
+    def finish(self) -> list[Decision]:
+        """End the audio, and reset. Resampling lags by a millisecond or two, so one may be left."""
+        decisions = self.take(self._resampler.flush())
+        self.reset()
+        return decisions
+
+    def take(self, block: Samples) -> list[Decision]:
+        """As `push`, for what `audio` has already checked and brought to 16 kHz."""
+        pending = np.concatenate([self._pending, block])
         starts = range(0, len(pending) - self._taken + 1, self._hop)
         inputs = [pending[None, start : start + self._taken] for start in starts]
         decisions = [

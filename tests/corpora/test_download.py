@@ -13,7 +13,7 @@ from preblock.corpora import sep28k
 from preblock.corpora.download import download
 
 SPEECH = np.random.default_rng(0).normal(0, 0.1, 8 * RATE).astype("f")
-EPISODES = ["good", "dead", "stalled", "short", "page", "flaky"]
+EPISODES = ["good", "dead", "stalled", "short", "page", "flaky", "joined"]
 
 
 @pytest.fixture
@@ -21,6 +21,9 @@ def host(tmp_path):
     """A podcast host on loopback, with one episode for each way of going wrong."""
     whole = encode(tmp_path / "whole.wav", SPEECH).read_bytes()
     files = {"good": whole, "flaky": whole, "stalled": whole, "page": b"<html>Moved</html>"}
+    files["joined"] = (
+        2 * encode(tmp_path / "a.mp3", SPEECH[: 4 * RATE], codec="libmp3lame").read_bytes()
+    )
     files["short"] = encode(tmp_path / "short.wav", SPEECH[: 4 * RATE]).read_bytes()
     requests, recovered = [], threading.Event()
 
@@ -65,7 +68,7 @@ def host(tmp_path):
 def test_it_gets_what_it_can_and_resumes(tmp_path, host):
     (url, requests, recovered), root = host, tmp_path / "corpus"
     count, failures = download("sep28k", root, url, timeout_s=3)
-    assert count == 6
+    assert count == 7
     assert failures == {
         "Talk/1": "HTTP 404 Not Found",
         "Talk/2": "the host stalled for 3 s",
@@ -77,6 +80,8 @@ def test_it_gets_what_it_can_and_resumes(tmp_path, host):
         "Talk_0_0",
         "Talk_0_1",
         "Talk_3_0",
+        "Talk_6_0",
+        "Talk_6_1",
     ]
     assert (root / "wavs/Talk/0.wav").exists()
     assert sep28k.read(root).clips["speaker"].notna().all()
@@ -95,7 +100,7 @@ def test_it_gets_what_it_can_and_resumes(tmp_path, host):
 def test_the_command_ends_with_what_it_could_not_get(tmp_path, host):
     url, _, _ = host
     result = cli("download", "sep28k", "corpus", "--labels-url", url, "--timeout-s", "3")
-    assert "1 of 6 episodes" in result.stdout
+    assert "2 of 7 episodes" in result.stdout
     assert "Talk/1" in result.stdout.split("Could not get")[1]
     assert "404" in error_line(cli("download", "sep28k", "other", "--labels-url", f"{url}/wrong"))
 

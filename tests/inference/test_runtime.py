@@ -6,6 +6,7 @@ import pytest
 from helpers import RATE, encode, python
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.signal import resample_poly
 
 import preblock
 from preblock import PreblockError, audio
@@ -28,6 +29,25 @@ def test_chunking_changes_no_decision(model, speech, cuts):
     stream = model.stream()
     streamed = [each for chunk in np.split(speech, sorted(cuts)) for each in stream.push(chunk)]
     assert streamed == model.scan(speech)
+
+
+@pytest.mark.parametrize("rate", [8_000, 44_100, 48_000])
+def test_samples_at_any_rate_are_heard_as_their_file_is(model, speech, rate, tmp_path):
+    sound = resample_poly(speech, rate, RATE)
+    path, stream = encode(tmp_path / "a.wav", sound, rate, "pcm_f32le"), model.stream(rate)
+    streamed = [each for chunk in np.array_split(sound, 97) for each in stream.push(chunk)]
+    assert streamed + stream.finish() == model.scan(sound, rate) == model.scan(path)
+    assert stream.push(sound) == streamed
+    first = encode(tmp_path / "b.wav", sound[: 3 * rate], rate, "pcm_f32le").read_bytes()
+    assert model.score(sound[: 3 * rate], sample_rate_hz=rate) == model.score(first)
+    with pytest.raises(PreblockError, match="its own rate"):
+        model.scan(path, sample_rate_hz=rate)
+
+
+def test_scan_pads_what_is_shorter_than_a_window(model, speech):
+    assert model.scan(speech[: 2 * RATE]) == [Decision(2, model.score(speech[: 2 * RATE]))]
+    with pytest.raises(PreblockError, match="no samples"):
+        model.scan(speech[:0])
 
 
 def test_each_decision_is_about_the_three_seconds_before_it(model, speech):

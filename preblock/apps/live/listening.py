@@ -11,7 +11,6 @@ import numpy as np
 from starlette.concurrency import run_in_threadpool
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from preblock import audio
 from preblock.errors import PreblockError
 from preblock.inference.model import Model
 
@@ -44,7 +43,7 @@ class Listeners:
         if self._open > MAX_STREAMS:
             raise PreblockError(f"{MAX_STREAMS} pages are listening already; close one")
         rate_hz = rate_of(socket.query_params)
-        resampler, stream = audio.Resampler(rate_hz), self._model.stream()
+        stream = self._model.stream(rate_hz)
         allowed_s, before_s = float(BURST_S), time.monotonic()
         while (message := await socket.receive())["type"] == "websocket.receive":
             data, now_s = message.get("bytes"), time.monotonic()
@@ -54,8 +53,7 @@ class Listeners:
             allowed_s, before_s = allowed_s - max(LEAST_MESSAGE_S, len(data) / 2 / rate_hz), now_s
             if allowed_s < 0:
                 raise PreblockError("audio came much faster than real time")
-            samples = resampler.push(np.frombuffer(data, "<i2"))
-            decisions = await run_in_threadpool(stream.push, samples)
+            decisions = await run_in_threadpool(stream.push, np.frombuffer(data, "<i2"))
             await socket.send_json(decisions[-1].scores if decisions else None)
 
 

@@ -1,0 +1,47 @@
+"""Any file or array as 16 kHz mono float32. The only place that decodes."""
+
+from preblock.audio.decoding import (
+    SUFFIXES,
+    VERSION,
+    CutOffError,
+    EmptyAudioError,
+    Source,
+    blocks,
+    duration_s,
+    is_file,
+    load,
+)
+from preblock.audio.encoding import encode, through_opus, write_wav
+from preblock.audio.resampling import Resampler
+from preblock.audio.samples import (
+    SAMPLE_RATE_HZ,
+    SPEECH_RMS,
+    WINDOW_S,
+    WINDOW_SAMPLES,
+    Samples,
+    as_samples,
+    fit_to_window,
+)
+
+__all__ = [
+    "SAMPLE_RATE_HZ",
+    "SPEECH_RMS",
+    "SUFFIXES",
+    "VERSION",
+    "WINDOW_S",
+    "WINDOW_SAMPLES",
+    "CutOffError",
+    "EmptyAudioError",
+    "Resampler",
+    "Samples",
+    "Source",
+    "as_samples",
+    "blocks",
+    "duration_s",
+    "encode",
+    "fit_to_window",
+    "is_file",
+    "load",
+    "through_opus",
+    "write_wav",
+]

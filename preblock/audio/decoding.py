@@ -1,0 +1,146 @@
+"""A path, bytes, an open file or an array, as samples."""
+
+import io
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import lru_cache
+from os import PathLike
+from pathlib import Path
+from typing import BinaryIO, TypeIs
+
+import av
+import numpy as np
+from numpy.typing import ArrayLike
+
+from preblock.audio import wav
+from preblock.audio.resampling import Resampler, to_mono
+from preblock.audio.samples import SAMPLE_RATE_HZ, Samples, as_samples
+from preblock.audio.track import Track
+from preblock.console import say
+from preblock.errors import PreblockError
+
+File = str | PathLike[str] | bytes | bytearray | BinaryIO
+Source = File | ArrayLike
+
+VERSION = 2  # raise it when the same file would give other samples
+# Best first: where a corpus has one sound in two forms, the earlier is used.
+SUFFIXES = (
+    *(".wav", ".flac", ".mp3", ".m4a", ".opus", ".ogg", ".oga", ".aac", ".aif", ".aiff"),
+    *(".caf", ".wma", ".mp4", ".mov", ".webm", ".mkv"),
+    *(".wave", ".bwf", ".rf64", ".w64", ".aifc", ".au", ".sph", ".wv", ".ape", ".m4b", ".mka"),
+    *(".weba", ".mp2", ".mpga", ".ac3", ".spx", ".amr", ".awb", ".3ga", ".dss", ".qta"),
+    *(".m4v", ".3gp", ".3gpp", ".3g2", ".avi", ".mts", ".m2ts", ".ts", ".mpg", ".mpeg", ".vob"),
+    *(".wmv", ".asf", ".flv", ".ogv", ".mxf", ".dv"),
+)
+MAX_FILE_PEAK = 16.0  # a float recorder has room above full scale
+
+_say_once = lru_cache(say)  # a command may read a file twice
+
+
+class EmptyAudioError(PreblockError):
+    """A file with no samples in it."""
+
+
+class CutOffError(PreblockError):
+    """A file that holds less than it promises."""
+
+
+def is_file(source: Source) -> TypeIs[File]:
+    return isinstance(source, str | PathLike | bytes | bytearray) or hasattr(source, "read")
+
+
+def load(source: Source, sample_rate_hz: int | None = None) -> Samples:
+    """A whole file or array."""
+    return np.concatenate(list(blocks(source, sample_rate_hz)))
+
+
+def blocks(
+    source: Source, sample_rate_hz: int | None = None, *, whole: bool = False
+) -> Iterator[Samples]:
+    """A file or array in pieces, so that its length costs no memory.
+
+    An array is at `sample_rate_hz`, by default 16 kHz; a file states its own rate. A damaged file
+    gives the sound that it holds, and a notice. With `whole`, one that is cut off ends in an error.
+    """
+    if not is_file(source):
+        resampler = Resampler(SAMPLE_RATE_HZ if sample_rate_hz is None else sample_rate_hz)
+        samples, rest = resampler.push(source), resampler.flush()
+        yield np.concatenate([samples, rest]) if len(rest) else samples
+        return
+    if sample_rate_hz is not None:
+        raise PreblockError("sample_rate_hz is for arrays of samples; a file states its own rate")
+    name = source if isinstance(source, str | PathLike) else getattr(source, "name", "the audio")
+    try:
+        notice = yield from _decode(source, whole)
+    except PreblockError as error:
+        raise type(error)(f"{name}: {error}") from error
+    except av.FFmpegError as error:
+        raise PreblockError(f"{name}: not audio, or cut off ({error.strerror})") from error
+    if notice:
+        _say_once(f"{name}: {notice}")
+
+
+def duration_s(path: Path) -> float | None:
+    """The length of a file, if it can be told without decoding it."""
+    try:
+        with _open(path) as (container, length):
+            if length and length.found_s != length.stated_s:
+                return length.found_s
+            return container.duration / av.time_base if container.duration else None
+    except av.FFmpegError, PreblockError:
+        return None
+
+
+def _decode(source: File, whole: bool) -> Generator[Samples, None, str | None]:
+    """Yields the sound, and returns what was wrong with the file."""
+    with _open(source) as (container, length):
+        track, heard_s = Track(container, length), 0.0
+        is_lossy = track.stream.cctx.codec.lossy
+        for block in to_mono(track.frames()):
+            if is_lossy and not np.abs(block).max() <= MAX_FILE_PEAK:  # from a damaged frame
+                block = np.nan_to_num(block).clip(-1, 1)
+            heard_s += len(block) / SAMPLE_RATE_HZ
+            yield as_samples(block, MAX_FILE_PEAK)
+        if not heard_s and track.bad_packets:
+            raise PreblockError("not audio, or damaged throughout")
+        if not heard_s:
+            raise EmptyAudioError("the file is empty")
+        if missing := track.missing(heard_s):
+            if whole:
+                raise CutOffError(missing)
+            return f"{missing}; using what is there"
+        if length and length.found_s > length.stated_s:
+            return f"its header says {length.stated_s:.1f} s; using all {heard_s:.1f} s"
+        if track.bad_packets:
+            return f"skipped what could not be decoded; using the other {heard_s:.1f} s"
+        return None
+
+
+@contextmanager
+def _open(source: File) -> Iterator[tuple[av.container.InputContainer, wav.Length | None]]:
+    with ExitStack() as stack:
+        if is_path := isinstance(source, str | PathLike):
+            if not Path(source).is_file():
+                raise PreblockError("no such file")
+            file: BinaryIO = stack.enter_context(Path(source).open("rb"))
+        else:
+            file = _seekable(source)
+        length = wav.length(file)
+        if file.seek(0, io.SEEK_END) == 0:
+            raise EmptyAudioError("the file is empty")
+        file.seek(0)
+        # A playlist can name URLs, and decoding must never reach the network.
+        options = {"protocol_whitelist": "file" if is_path else "none"}
+        if length:
+            options["max_probe_packets"] = "1"  # looking for DTS takes five times its decoding
+            options["ignore_length"] = str(int(length.found_s > length.stated_s))
+        opened = av.open(f"file:{Path(source)}" if is_path else file, "r", options=options)
+        yield stack.enter_context(opened), length
+
+
+def _seekable(source: bytes | bytearray | BinaryIO) -> BinaryIO:
+    if isinstance(source, bytes | bytearray):
+        return io.BytesIO(source)
+    if isinstance(source, io.TextIOBase) or source.closed:
+        raise PreblockError("the file must be open, in binary mode")
+    return source if source.seekable() else io.BytesIO(source.read())
