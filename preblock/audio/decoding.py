@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
@@ -76,6 +76,8 @@ def blocks(
         raise type(error)(f"{name}: {error}") from error
     except av.FFmpegError as error:
         raise PreblockError(f"{name}: not audio, or cut off ({error.strerror})") from error
+    except OSError as error:
+        raise PreblockError(f"{name}: {error.strerror or error}") from error
     if notice:
         _say_once(f"{name}: {notice}")
 
@@ -87,7 +89,7 @@ def duration_s(path: Path) -> float | None:
             if length and length.found_s != length.stated_s:
                 return length.found_s
             return container.duration / av.time_base if container.duration else None
-    except av.FFmpegError, PreblockError:
+    except av.FFmpegError, PreblockError, OSError:
         return None
 
 
@@ -95,12 +97,13 @@ def _decode(source: File, whole: bool) -> Generator[Samples, None, str | None]:
     """Yields the sound, and returns what was wrong with the file."""
     with _open(source) as (container, length):
         track, heard_s = Track(container, length), 0.0
-        is_lossy = track.stream.cctx.codec.lossy
+        is_pcm = track.stream.cctx.name.startswith("pcm")
         for block in to_mono(track.frames()):
-            if is_lossy and not np.abs(block).max() <= MAX_FILE_PEAK:  # from a damaged frame
-                block = np.nan_to_num(block).clip(-1, 1)
+            if not np.abs(block).max() <= MAX_FILE_PEAK:
+                # Stored so, it is refused; but a damaged frame can decode to anything.
+                block = as_samples(block) if is_pcm else np.nan_to_num(block).clip(-1, 1)
             heard_s += len(block) / SAMPLE_RATE_HZ
-            yield as_samples(block, MAX_FILE_PEAK)
+            yield block
         if not heard_s and track.bad_packets:
             raise PreblockError("not audio, or damaged throughout")
         if not heard_s:
@@ -118,29 +121,28 @@ def _decode(source: File, whole: bool) -> Generator[Samples, None, str | None]:
 
 @contextmanager
 def _open(source: File) -> Iterator[tuple[av.container.InputContainer, wav.Length | None]]:
-    with ExitStack() as stack:
-        if is_path := isinstance(source, str | PathLike):
-            if not Path(source).is_file():
-                raise PreblockError("no such file")
-            file: BinaryIO = stack.enter_context(Path(source).open("rb"))
-        else:
-            file = _seekable(source)
-        length = wav.length(file)
+    with _seekable(source) as file:
         if file.seek(0, io.SEEK_END) == 0:
             raise EmptyAudioError("the file is empty")
+        length = wav.length(file)
         file.seek(0)
-        # A playlist can name URLs, and decoding must never reach the network.
-        options = {"protocol_whitelist": "file" if is_path else "none"}
+        # A playlist can name URLs and other files, and decoding must never reach them.
+        options = {"protocol_whitelist": "none"}
         if length:
             options["max_probe_packets"] = "1"  # looking for DTS takes five times its decoding
+            options["max_size"] = "65536"  # bytes in a packet; fewer packets are faster
             options["ignore_length"] = str(int(length.found_s > length.stated_s))
-        opened = av.open(f"file:{Path(source)}" if is_path else file, "r", options=options)
-        yield stack.enter_context(opened), length
+        with av.open(file, "r", options=options) as container:
+            yield container, length
 
 
-def _seekable(source: bytes | bytearray | BinaryIO) -> BinaryIO:
+def _seekable(source: File) -> AbstractContextManager[BinaryIO]:
+    if isinstance(source, str | PathLike):
+        if not Path(source).is_file():
+            raise PreblockError("no such file")
+        return Path(source).open("rb")
     if isinstance(source, bytes | bytearray):
         return io.BytesIO(source)
     if isinstance(source, io.TextIOBase) or source.closed:
         raise PreblockError("the file must be open, in binary mode")
-    return source if source.seekable() else io.BytesIO(source.read())
+    return nullcontext(source) if source.seekable() else io.BytesIO(source.read())

@@ -19,7 +19,7 @@ INT16_FULL_SCALE = 32_768
 MAX_PEAK = 4.0  # codecs and filters overshoot 1 a little; unscaled integers pass it by far
 
 
-def as_samples(array: ArrayLike, max_peak: float = MAX_PEAK) -> Samples:
+def as_samples(array: ArrayLike) -> Samples:
     """Check a user's array or tensor, and scale it if it is int16."""
     if isinstance(array, bytes | bytearray):
         raise PreblockError("bytes have no known sample type; pass numpy.frombuffer(data, 'int16')")
@@ -35,7 +35,7 @@ def as_samples(array: ArrayLike, max_peak: float = MAX_PEAK) -> Samples:
     peak = float(np.abs(samples).max()) if len(samples) else 0.0
     if not math.isfinite(peak):
         raise PreblockError("the samples hold NaN or infinity")
-    if peak > max_peak:
+    if peak > MAX_PEAK:
         raise PreblockError(f"samples reach {peak:g}; scale them to between -1 and 1")
     return samples.astype(np.float32, copy=False)
 
