@@ -130,9 +130,8 @@ def _open(source: File) -> Iterator[tuple[av.container.InputContainer, wav.Lengt
         options = {"protocol_whitelist": "none"}
         if length:
             options["max_probe_packets"] = "1"  # looking for DTS takes five times its decoding
-            options["max_size"] = "65536"  # bytes in a packet; fewer packets are faster
             options["ignore_length"] = str(int(length.found_s > length.stated_s))
-        with av.open(file, "r", options=options) as container:
+        with av.open(file, "r", "wav" if length else None, options) as container:
             yield container, length
 
 
