@@ -34,7 +34,7 @@ def read(
         raise PreblockError(
             f"{path}: no labels; add a column event, {', '.join(EVENT_TYPES)}, text or rating_1"
         )
-    name = sheet.text("audio").str.replace("\\", "/")
+    name = sheet.file_names("audio")
     start_s, end_s = (sheet.numbers(column, optional=True) for column in ("start_s", "end_s"))
     sheet.refuse(start_s.isna() & end_s.notna(), "end_s", "has no start_s")
     sheet.refuse(start_s.notna() & ~(end_s > start_s), "start_s", "needs a later end_s")

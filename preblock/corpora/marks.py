@@ -105,7 +105,7 @@ def _read_eaf(path: Path) -> list[Mark]:
 
 def _read_audacity(path: Path) -> list[Mark]:
     text, marks = read_text(path), []
-    if not re.search(rf"(?im)^\W*\d\S*[\t ]+\W?\d\S*[\t ].*{CHECKED}", text):
+    if not re.search(rf"(?im)^\W*\d\S*?([\t ,;])+\W?\d\S*\1.*{CHECKED}", text):
         return []  # not reviewed, or no label file at all, such as a transcript
     for number, line in enumerate(text.splitlines(), start=1):
         if line.strip() and not line.startswith("\\"):  # a backslash starts a range of frequencies

@@ -42,13 +42,22 @@ class Sheet:
         return self.origins["file"] + ", line " + self.origins["line"].astype("str")
 
     def text(self, column: str, *, optional: bool = False) -> pd.Series:
-        """A column with its empty cells missing, which only an optional column may have."""
+        """A column with its empty cells missing, which only an optional column may have.
+
+        What looks the same is made the same: accents, no-break spaces, curly apostrophes.
+        """
         if optional and column not in self:
             return pd.Series(np.nan, self.cells.index, dtype="str")
         values = self.cells[column.lower()]
         if not optional:
             self.refuse(values == "", column, "is empty")
-        return values.where(values != "")
+        return values.str.normalize("NFKC").str.replace("\u2019", "'").where(values != "")
+
+    def file_names(self, column: str) -> pd.Series:
+        """Letter for letter, since a file system may tell two spellings of an accent apart."""
+        values = self.cells[column.lower()]
+        self.refuse(values == "", column, "is empty")
+        return values.str.replace("\\", "/")
 
     def numbers(self, column: str, *, optional: bool = False, whole: bool = False) -> pd.Series:
         """A column of numbers from 0 up, with a decimal point or a decimal comma."""
@@ -59,6 +68,13 @@ class Sheet:
             # In a count, "48,000" and "48.000" can only be grouped thousands.
             grouped = spellings.str.fullmatch(r"[1-9]\d{0,2}([,.' \u00a0\u202f]\d{3})+")
             spellings = spellings.mask(grouped, spellings.str.replace(r"\D", "", regex=True))
+        else:
+            for thousands, decimal in (",.", ".,"):
+                if spellings.str.contains(decimal, regex=False).any():
+                    unclear = text.str.fullmatch(rf"[1-9]\d{{0,2}}[{thousands}]\d{{3}}")
+                    self.refuse(
+                        unclear, column, "may group thousands; use one decimal sign throughout"
+                    )
         parsed = pd.to_numeric(spellings.str.replace(",", "."), errors="coerce")
         values = pd.Series(parsed.to_numpy(float)[codes], text.index)
         wrong = ~values.between(0, 2**38) | (whole & (values % 1 != 0))

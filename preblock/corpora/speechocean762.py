@@ -35,13 +35,13 @@ def read(root: str | Path) -> Corpus:
     path = next((path for path in candidates if path.exists()), candidates[0])
     canonical = kaldi_list(root / "resource" / "text-phone")
     try:
-        every = json.loads(read_text(path))
+        every = json.loads(read_text(path), parse_constant=int)  # which refuses NaN and Infinity
         scores = {clip: every[clip] for clip in clips["clip"]}
         ratings = pd.DataFrame(_ratings(scores), columns=["clip", "scale", "rater", "value"])
         phones = pd.DataFrame(_phones(scores, canonical), columns=PHONE_COLUMNS)
     except KeyError as error:
         raise PreblockError(f"{path} or text-phone has no entry {error}") from error
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, AttributeError) as error:
         raise PreblockError(f"{path}: not speechocean762's scores ({one_line(error)})") from error
     words = words_table(clips.assign(word=clips["text"].str.split()).explode("word"))
     return Corpus(

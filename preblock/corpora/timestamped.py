@@ -31,6 +31,8 @@ def read(root: str | Path, name: str = "timestamped") -> Corpus:
     sounds = audio_by_stem(root)
     sheet = read_sheet(_metadata(root, tables, sounds), SEGMENT_COLUMNS)
     clip = sheet.text("segid").str.lower()
+    if clip.empty:
+        raise PreblockError(f"{root}: lists no segments")
     start_s, end_s = sheet.numbers("segstart"), sheet.numbers("segend")
     sheet.refuse(end_s < start_s, "segend", "is before segstart")
     sheet.refuse(clip.duplicated(), "segid", "is listed twice")

@@ -63,6 +63,7 @@ def test_audacity_labels_and_praats_utf16_give_the_same_clips(folder):
         ("talk.txt", "1\t2\tblok\n0\t9\treviewed\n", "'blok' at 1.0 s"),
         ("talk.txt", "1\tblock\n0\t9\treviewed\n", "line 1"),
         ("talk.txt", "0\t9e9\treviewed\n", "runs from"),
+        ("talk.txt", "0;9;reviewed\n", "with tabs between"),
         ("talk.TextGrid", "File type", "not a TextGrid"),
     ],
 )

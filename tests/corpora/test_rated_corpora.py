@@ -119,6 +119,20 @@ def test_other_columns_are_named(capsys):
         read_manifest("text,kind", "a.wav,a,hi,Block")
 
 
+def test_what_looks_the_same_is_the_same_but_for_file_names():
+    rows = "e\u0301.wav,e\u0301 1,it\u2019s", "b.wav,\xc9\xa01,it's"
+    clips = read_manifest("text", *rows).clips
+    assert clips[["speaker", "text"]].to_numpy().tolist() == [["\xe9 1", "it's"]] * 2
+    assert clips["file"][1].endswith("e\u0301.wav")
+
+
+def test_grouped_thousands_are_not_taken_for_decimals():
+    rows = 'a.wav,a,1,"1,200","1,203"', 'a.wav,a,1,"0,5",2'
+    assert read_manifest("block,start_s,end_s", *rows).clips["start"].max() == 19_200
+    with pytest.raises(PreblockError, match="line 2: start_s '1,200' may group thousands"):
+        read_manifest("block,start_s,end_s", rows[0], "a.wav,a,1,0.5,2")
+
+
 def test_an_open_quote_does_not_swallow_the_rows_below():
     assert len(read_manifest("text", 'a.wav,a,"two\nlines"', "b.wav,b,one").clips) == 2
     assert len(read_manifest("text", 'a.wav,a,"Hi" he said', "b.wav,b,one").clips) == 2

@@ -92,6 +92,9 @@ def test_faults_are_named_with_their_file_and_line(root):
     (root / "24fa_000.csv").write_text(WORDS.replace("0.75,1.0", "0.75,0.7"))
     with pytest.raises(PreblockError, match=r"24fa_000.csv, line 4: .* ends before it starts"):
         timestamped.read(root)
+    (root / "metadata.csv").write_text("segid,segstart,segend\n")
+    with pytest.raises(PreblockError, match="lists no segments"):
+        timestamped.read(root)
 
 
 def test_switchboard_times_run_from_the_segment_and_restarts_are_not_scored(tmp_path):
