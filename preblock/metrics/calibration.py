@@ -67,12 +67,11 @@ def reliability(labels: pd.Series, scores: pd.Series) -> pd.DataFrame:
 
 def calibration_error(labels: pd.Series, scores: pd.Series, groups: pd.Series) -> Estimate:
     """ECE: over the bins, the mean distance between score and observed share."""
-    group = resampling.codes(groups)
-    excess = np.zeros((group.max() + 1, ECE_BINS))
-    np.add.at(excess, (group, _bins(scores)), scores - labels)
-    draws = np.abs(resampling.totals(excess)).sum(axis=1) / resampling.totals(np.bincount(group))
-    value = np.abs(excess.sum(axis=0)).sum() / len(labels)
-    return Estimate(float(value), len(labels), int(labels.sum()), len(excess), draws=draws)
+    excess = np.eye(ECE_BINS)[_bins(scores)] * (scores - labels).to_numpy()[:, None]
+    columns = np.column_stack([np.ones(len(labels)), excess])
+    return resampling.from_totals(
+        columns, groups, lambda rows, *bins: np.abs(bins).sum(axis=0) / rows, labels.sum()
+    )
 
 
 def brier_score(labels: pd.Series, scores: pd.Series, groups: pd.Series) -> Estimate:

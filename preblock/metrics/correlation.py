@@ -23,7 +23,7 @@ def spearman(x: ArrayLike, y: ArrayLike, groups: ArrayLike) -> Estimate:
     x, y, group = _known(x, y, groups)
     if not _both_vary(x, y):
         return Estimate(rows=len(x))
-    count, places = group.max() + 1, [_value_counts(each, group) for each in (x, y)]
+    places = [_value_counts(each, group) for each in (x, y)]
 
     def of(times: np.ndarray) -> np.ndarray:
         ranks = []
@@ -32,11 +32,9 @@ def spearman(x: ArrayLike, y: ArrayLike, groups: ArrayLike) -> Estimate:
             ranks.append((ties.cumsum(axis=1) - ties / 2)[:, place])
         (a, b), weights = ranks, times[:, group]
         terms = (1, a, b, a * a, b * b, a * b)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            return _from_moments(*((weights * term).sum(axis=1) for term in terms))
+        return _from_moments(*((weights * term).sum(axis=1) for term in terms))
 
-    draws = np.concatenate([of(times) for times in _counts_in_steps(count)])
-    return Estimate(float(of(np.ones((1, count)))[0]), len(x), groups=int(count), draws=draws)
+    return resampling.from_counts(of, group, step=25)
 
 
 def kendall(scores: ArrayLike, ratings: ArrayLike, groups: ArrayLike) -> Estimate:
@@ -63,11 +61,9 @@ def kendall(scores: ArrayLike, ratings: ArrayLike, groups: ArrayLike) -> Estimat
 
     def of(times: np.ndarray) -> np.ndarray:
         above, x_pairs, y_pairs = (((times @ table) * times).sum(axis=1) for table in tables)
-        with np.errstate(invalid="ignore"):
-            return above / np.sqrt(x_pairs * y_pairs)
+        return above / np.sqrt(x_pairs * y_pairs)
 
-    draws = np.concatenate([of(times) for times in resampling.counts(count)])
-    return Estimate(float(of(np.ones((1, count)))[0]), len(x), groups=int(count), draws=draws)
+    return resampling.from_counts(of, group)
 
 
 def krippendorff_alpha(ratings: pd.DataFrame, groups: pd.Series) -> Estimate:
@@ -103,11 +99,3 @@ def _value_counts(values: np.ndarray, group: np.ndarray) -> tuple[np.ndarray, co
     """Each value's place among the distinct ones, and how often each group has each."""
     place = np.unique(values, return_inverse=True)[1]
     return place, coo_array((np.ones(len(place)), (group, place))).tocsr()
-
-
-def _counts_in_steps(count: int, step: int = 25) -> list[np.ndarray]:
-    return [
-        part
-        for some in resampling.counts(count)
-        for part in np.split(some, range(step, len(some), step))
-    ]

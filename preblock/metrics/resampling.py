@@ -70,6 +70,19 @@ def from_totals(
     return Estimate(float(value), len(values), int(positives), len(by_group), draws=draws)
 
 
+def from_counts(
+    statistic: Callable[[np.ndarray], np.ndarray], group: np.ndarray, step: int = RESAMPLES
+) -> Estimate:
+    """A statistic that takes how often each group is drawn, for up to `step` resamples at once."""
+    count = int(group.max()) + 1
+    times = (
+        part for some in counts(count) for part in np.split(some, range(step, len(some), step))
+    )
+    with np.errstate(invalid="ignore", divide="ignore"):
+        value, *draws = np.concatenate([statistic(np.ones((1, count))), *map(statistic, times)])
+    return Estimate(float(value), len(group), groups=count, draws=np.array(draws))
+
+
 def ratio(above: ArrayLike, below: ArrayLike, groups: ArrayLike) -> Estimate:
     return from_totals(np.column_stack([above, below]), groups, np.divide)
 

@@ -13,7 +13,7 @@ from preblock.report.table import Table
 CUSTOM = "custom/"  # begins the family of a user's own task
 SIMULATED = "This is simulated speech. It tests the method, and says nothing about people."
 
-type Summary = tuple[Sequence[str], list[list[object]]]  # a header, and rows
+type Summary = tuple[Sequence[str], Sequence[Sequence[object]]]  # a header, and rows
 
 
 @dataclass(frozen=True)

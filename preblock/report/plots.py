@@ -2,7 +2,7 @@
 
 import io
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import matplotlib
@@ -234,7 +234,7 @@ def _forest(
     axes: Axes,
     rows: list[Row],
     name: str,
-    series: list[str],
+    series: Sequence[str],
     title: str = "preblock AUC",
     chance: float = 0.5,
 ) -> None:

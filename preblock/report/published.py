@@ -25,18 +25,14 @@ BY_TYPE = {  # Tables II and IX
     },
     "wav2vec2_probe": {"block": 0.525, "sound_rep": 0.544},
 }
-BY_SHOW = {
+BY_SHOW = {  # Table IV
     "StutterTalk": 0.628,
     "WomenWhoStutter": 0.557,
     "HeStutters": 0.558,
     "MyStutteringLife": 0.491,
-}  # Table IV
-CATCH_RATES = {
-    "block": 0.78,
-    "sound_rep": 0.77,
-    "prolongation": 0.68,
-    "interjection": 0.57,
-}  # Section V-B
+}
+# Section V-B
+CATCH_RATES = {"block": 0.78, "sound_rep": 0.77, "prolongation": 0.68, "interjection": 0.57}
 TAIL_CHANGE = {  # Table V, with 1,024 ms masked
     "event": -0.014,
     "preblock": -0.010,
@@ -46,11 +42,8 @@ TAIL_CHANGE = {  # Table V, with 1,024 ms masked
     "preblock_word_rep": -0.003,
     "preblock_interjection": -0.014,
 }
-CALIBRATION = {
-    "raw": (0.241, 0.177),
-    "Platt": (0.210, 0.010),
-    "isotonic": (0.209, 0.014),
-}  # V-F: Brier, ECE
+# Section V-F: Brier score and ECE
+CALIBRATION = {"raw": (0.241, 0.177), "Platt": (0.210, 0.010), "isotonic": (0.209, 0.014)}
 CROSS_CORPUS = {  # Table III
     "children who stutter": {"event_auc": 0.674, "preblock_as_detector_auc": 0.655},
     "DisfluencySpeech": {"event_auc": 0.592, "preblock_as_detector_auc": 0.599},

@@ -92,7 +92,7 @@ def perceived_fluency(section: Section) -> Iterator[Table]:
 
 
 def pronunciation(section: Section) -> Iterator[Table]:
-    rows = []
+    rows: list[Row] = []
     for variant in section.variants:
         found, own = variant.figures, variant.rows
         for measure in goodness.MEASURES:
