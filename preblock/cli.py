@@ -1,5 +1,6 @@
 """The `preblock` command: parses, calls, prints. Each command imports only what it uses."""
 
+import io
 import json
 import sys
 from enum import StrEnum
@@ -259,6 +260,8 @@ def bench(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a file name need not fit its encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (PreblockError, OSError) as error:

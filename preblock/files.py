@@ -115,6 +115,15 @@ def _name_skipped(paths: list[Path], kind: str) -> None:
         say(f"Skipped, {why}: {', '.join(names[:NAMED_OF_A_KIND])}{rest}")
 
 
+def readable(path: str | Path) -> str:
+    """A path as text that can be written, though an older system named the file in Latin-1."""
+    name = os.fsencode(path)
+    try:
+        return name.decode()
+    except UnicodeDecodeError:
+        return name.decode("latin-1")
+
+
 def digest(value: object) -> str:
     """A short stable name for anything that JSON can hold."""
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

@@ -1,7 +1,9 @@
 """The one rule for every file that we write, by itself and through the commands."""
 
 import json
+import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -148,6 +150,18 @@ def test_elan_finds_the_sound(tmp_path, name, codec, out, relative, kind):
     (media,) = Eaf(Path(out, name).with_suffix(".eaf")).media_descriptors
     assert media["MEDIA_URL"] == f"file://{tmp_path}/in/{name}"
     assert (media["RELATIVE_MEDIA_URL"], media["MIME_TYPE"]) == (relative, kind)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_in_latin_1_is_shown_and_linked():
+    name = os.fsdecode(b"caf\xe9")
+    shutil.copy(encode(Path("in/b.wav"), tone(1)), f"in/{name}.wav")
+    for file_format in FORMATS:
+        assert analyze("in", file_format) == 0
+    assert '"./caf%E9.html">café.wav' in Path("r/recordings.html").read_text()
+    assert json.loads(Path(f"r/{name}.json").read_text())[0]["file"] == "in/café.wav"
+    assert Eaf(f"r/{name}.eaf").media_descriptors[0]["RELATIVE_MEDIA_URL"] == "../in/café.wav"
+    assert cli("analyze", f"in/{name}.wav", "--model=stream", "--out=r").returncode == 0
 
 
 def test_an_export_replaces_its_own_files_and_no_strangers():

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from preblock.apps.analyze.recording import Recording
+from preblock.files import readable
 from preblock.labels import EVENTS_TIER, REVIEWED
 
 # The media types that ELAN knows. It plays other sound and video as "audio/*" and "video/*".
@@ -39,9 +40,9 @@ def write_eaf(recording: Recording, path: Path, folder: Path) -> None:
     sound, relative = recording.path.parent.resolve() / recording.path.name, None
     with suppress(ValueError):  # no relative path leads to another drive
         relative = Path(os.path.relpath(sound, folder.resolve())).as_posix()
-        relative = relative if relative.startswith("../") else f"./{relative}"
+        relative = readable(relative if relative.startswith("../") else f"./{relative}")
     # ELAN takes these as they stand, so they are not percent-encoded.
-    url = "file:///" + sound.as_posix().removeprefix("/")
+    url = "file:///" + readable(sound.as_posix()).removeprefix("/")
     document.add_linked_file(url, relative, ELAN_TYPES.get(sound.suffix.lower(), "audio/*"))
     for name in (EVENTS_TIER, REVIEWED):
         document.add_tier(name)

@@ -12,7 +12,7 @@ from preblock.apps.analyze.formats import FORMATS, KIND, OVERVIEW, PRINTERS
 from preblock.apps.analyze.recording import SUMMARY_HEADER, Recording, Summary
 from preblock.console import print_table, progress_bar, say, say_error
 from preblock.errors import PreblockError
-from preblock.files import expand
+from preblock.files import expand, readable
 from preblock.inference.model import Model
 from preblock.inference.stream import Decision
 from preblock.inference.voice_activity import Envelope
@@ -102,4 +102,6 @@ def analyze(
     # A file shorter than a window is padded, as `score` pads it.
     decisions = decisions or [Decision(duration_s, model.score(path))]
     events = model.events(decisions)
-    return Recording(path, name, duration_s, decisions, events, model.description, envelope.levels)
+    return Recording(
+        path, readable(name), duration_s, decisions, events, model.description, envelope.levels
+    )

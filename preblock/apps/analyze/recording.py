@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from preblock.files import readable
 from preblock.inference.description import Description
 from preblock.inference.events import Event
 from preblock.inference.stream import Decision
@@ -83,7 +84,7 @@ def as_json(recordings: Iterable[Recording]) -> Iterator[str]:
     yield "["
     for index, recording in enumerate(recordings):
         fields = {
-            "file": str(recording.path),
+            "file": readable(recording.path),
             "duration_s": recording.duration_s,
             "speaking_s": round(recording.speaking_s, 2),
             "model": asdict(recording.model),
@@ -104,7 +105,7 @@ def as_csv(recordings: Iterable[Recording]) -> Iterator[str]:
         table = csv.DictWriter(text, columns, lineterminator="\n")
         if index == 0:
             table.writeheader()
-        file = spreadsheet_text(str(recording.path))
+        file = spreadsheet_text(readable(recording.path))
         for event in recording.events:
             row = {"start_s": event.start_s, "end_s": event.end_s, "event": event.peak}
             table.writerow({"file": file, "kind": "event", "type": event.type, **_rounded(row)})

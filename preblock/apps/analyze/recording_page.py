@@ -1,9 +1,11 @@
 """A recording as one page that works offline, and several as a table and a trend."""
 
+import os
 from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import asdict
 from importlib import resources
+from urllib.parse import quote
 
 import numpy as np
 
@@ -60,7 +62,7 @@ def overview(summaries: Mapping[str, Summary], model: object) -> str:
     return pages.render(
         "preblock.apps.analyze",
         "recordings.html",
-        summaries=summaries,
+        summaries={quote(os.fsencode(page)): each for page, each in summaries.items()},
         rates=rates,
         top=top,
         model=model,
