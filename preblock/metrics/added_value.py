@@ -7,15 +7,16 @@ from scipy.special import logit
 from preblock.metrics import estimate, resampling
 from preblock.metrics.calibration import fit_logistic
 from preblock.metrics.estimate import Figures
-from preblock.metrics.predictions import WITHIN, Predictions, pooled_auc
+from preblock.metrics.predictions import WITHIN, Predictions, pooled_auc, strata
 
 PERMUTATIONS = 10
 
 
 def added_value(predictions: Predictions) -> Figures:
-    """Rate and audio, weighted on validation, less the same with audio permuted within episodes.
+    """Rate and audio, weighted on validation, less the same with the audio's scores permuted.
 
-    Permuting keeps what the audio says about the speaker, and removes what it says about when.
+    They are permuted within an episode's speaker. That keeps what the audio says about who speaks,
+    and removes what it says about when.
     """
     pairs, val = predictions.pairs, predictions.val.dropna(subset="preblock")
     weights = {
@@ -31,8 +32,8 @@ def added_value(predictions: Predictions) -> Figures:
         scored = rows.assign(both=intercepts + rate + audio)
         return {name: measure(scored, "preblock", "both") for name, measure in measures.items()}
 
-    episode, rng = resampling.codes(pairs["episode"]), np.random.default_rng(resampling.SEED)
-    nulls = [aucs(resampling.permute_within(audio, episode, rng)) for _ in range(PERMUTATIONS)]
+    stratum, rng = strata(pairs, "speaker").to_numpy(), np.random.default_rng(resampling.SEED)
+    nulls = [aucs(resampling.permute_within(audio, stratum, rng)) for _ in range(PERMUTATIONS)]
     real, null = aucs(audio), estimate.means(nulls)
     return {"rate and audio": real["pooled"]} | {
         f"{name} gain": each - null[name] for name, each in real.items() if each.rows

@@ -7,7 +7,7 @@ import pandas as pd
 
 from preblock.metrics import auc, resampling
 from preblock.metrics.estimate import UNDEFINED
-from preblock.metrics.predictions import WITHIN, Predictions, of_one_speaker
+from preblock.metrics.predictions import WITHIN, Predictions, of_one_speaker, strata
 
 PRIOR_CLIPS = 5
 PERMUTATIONS = 200
@@ -62,7 +62,7 @@ def _scorer(clips: pd.DataFrame, pairs: pd.DataFrame) -> Callable[..., dict[str,
     A speaker's rate is that in the episode. Over a whole corpus, leaving out the target would
     only rank a host's many pairs backwards: on SEP-28k it scores 0.52.
     """
-    episode, speaker = (Timeline(clips, pairs, _strata(clips, unit)) for unit in WITHIN)
+    episode, speaker = (Timeline(clips, pairs, strata(clips, unit)) for unit in WITHIN)
     source = clips.index.get_indexer(pairs.index)
 
     def score(event: np.ndarray, prior_rate: Rate) -> dict[str, np.ndarray]:
@@ -89,10 +89,10 @@ def nulls(clips: pd.DataFrame, pairs: pd.DataFrame, unit: str) -> pd.DataFrame:
     pairs = (of_one_speaker(pairs) if unit == "speaker" else pairs).set_index("row")
     clips = clips[clips["episode"].isin(pairs["episode"])]
     score, rng = _scorer(clips, pairs), np.random.default_rng(resampling.SEED)
-    strata, target = _strata(clips, unit), clips.index.get_indexer(pairs["target"])
-    event, of_pair, found = clips["event"].to_numpy(float), strata[pairs.index].to_numpy(), []
+    stratum, target = strata(clips, unit), clips.index.get_indexer(pairs["target"])
+    event, of_pair, found = clips["event"].to_numpy(float), stratum[pairs.index].to_numpy(), []
     for _ in range(PERMUTATIONS):
-        permuted = resampling.permute_within(event, strata.to_numpy(), rng)
+        permuted = resampling.permute_within(event, stratum.to_numpy(), rng)
         rates = score(permuted, pairs["prior_rate"].to_numpy()).values()
         wins, comparisons = np.sum(
             [auc.wins_within(permuted[target] == 1, each, of_pair) for each in rates], axis=2
@@ -107,8 +107,3 @@ def chance(predictions: Predictions, unit: str) -> dict[str, str]:
         name: "{:.2f} to {:.2f}".format(*null.quantile([0.025, 0.975])) if len(null) else UNDEFINED
         for name, null in nulls(predictions.labels, predictions.pairs, unit).items()
     }
-
-
-def _strata(clips: pd.DataFrame, unit: str) -> pd.Series:
-    """A number for each episode, or for each speaker in each episode."""
-    return clips.groupby(sorted({"episode", unit}), sort=False, dropna=False).ngroup()

@@ -86,8 +86,7 @@ def within_episode_auc(rows: pd.DataFrame, label: str, score: str) -> Estimate:
 def within_speaker_auc(rows: pd.DataFrame, label: str, score: str) -> Estimate:
     """All four clips of a comparison share an episode and a speaker."""
     rows = of_one_speaker(rows)
-    stratum = rows.groupby(["episode", "speaker"]).ngroup()
-    return auc.within(rows[label], rows[score], stratum, rows["group"])
+    return auc.within(rows[label], rows[score], strata(rows, "speaker"), rows["group"])
 
 
 def new_speakers_auc(rows: pd.DataFrame, label: str, score: str) -> Estimate:
@@ -98,6 +97,11 @@ def new_speakers_auc(rows: pd.DataFrame, label: str, score: str) -> Estimate:
 def of_one_speaker(rows: pd.DataFrame) -> pd.DataFrame:
     """The pairs whose two clips have one named speaker."""
     return rows[rows["speaker"].notna() & (rows["speaker"] == rows["target_speaker"])]
+
+
+def strata(rows: pd.DataFrame, unit: str) -> pd.Series:
+    """A number for each episode, or for each speaker in each episode."""
+    return rows.groupby(sorted({"episode", unit}), sort=False, dropna=False).ngroup()
 
 
 WITHIN = {"episode": within_episode_auc, "speaker": within_speaker_auc}

@@ -81,9 +81,7 @@ def precursor(section: Section) -> Iterator[Table]:
         "level comes from permuting labels within episodes."
     )
     if speaker := rows[0].get("within speaker"):
-        method += (
-            f" Within speaker, all their clips have one speaker too: {speaker.rows:,} pairs count."
-        )
+        method += f" Within speaker, the clips also share a speaker: {speaker.rows:,} pairs count."
     finding = _precursor_finding(section, strictest, units[-1])
     yield Table("precursor", "Is there a precursor?", rows, finding, method, plots.precursor)
 
@@ -169,7 +167,8 @@ def beyond_the_rate(section: Section) -> Iterator[Table]:
     )
     method = (
         "Rate and audio are combined by a logistic regression fitted on validation. A gain is the "
-        "paired difference from the same combination with audio scores permuted within episodes."
+        "paired difference from the same combination with audio scores permuted within episodes, "
+        "and within speakers where they are named."
     )
     yield Table("beyond_rate", "What the audio adds to the running rate", rows, finding, method)
 

@@ -30,7 +30,8 @@ def test_a_planted_precursor_is_found():
 
 
 def test_telling_two_speakers_apart_is_not_called_a_precursor():
-    found = table(comparisons.precursor, record(speakers=2))
+    found = table(comparisons.precursor, run := record(speakers=2))
+    assert not added_value(run.predictions)["pooled gain"].above(0)
     assert found.rows[0]["within episode"].above(0.5)
     assert "no model's within-speaker interval" in found.finding
 
