@@ -32,5 +32,5 @@ setup: .venv/.installed-with-extras
 	touch $@
 
 .venv/.installed-with-extras: pyproject.toml .venv/pyvenv.cfg | $(UV)
-	$(INSTALL) ".[dev,opensmile]"
+	$(INSTALL) ".[dev,opensmile,tflite]"
 	touch $@ .venv/.installed

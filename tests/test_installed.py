@@ -1,63 +1,94 @@
-"""The wheel, away from the checkout, with a corpus and an ablation of a user's own."""
+"""Installs from a wheel and from a git URL, each with the libraries that resolve today."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
-import sysconfig
-import venv
+import sys
 import zipfile
 from pathlib import Path
 
 import pytest
-from helpers import encode, python, tone
+from helpers import encode, tone
+from uv import find_uv_bin
+
+import preblock
+
+pytestmark = pytest.mark.xdist_group("installed")
 
 CHECKOUT = Path(__file__).parents[1]
 SOURCES = {"preblock": "preblock", "conf": "preblock/conf", "experiments": "preblock/recipes"}
 
 
+def call(*command, **options):
+    result = subprocess.run(command, capture_output=True, text=True, timeout=900, **options)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
 @pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
+def source(tmp_path_factory):
     source = tmp_path_factory.mktemp("source")
     for name in SOURCES:
         skipped = shutil.ignore_patterns("__pycache__", "results", "README.md")
         shutil.copytree(CHECKOUT / name, source / name, ignore=skipped)
-    for name in ("pyproject.toml", "README.md"):
+    for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(CHECKOUT / name, source)
-    built = python(
-        "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "--no-index", ".", cwd=source
-    )
-    assert built.returncode == 0, built.stderr
-    return next(source.glob("*.whl"))
+    return source
 
 
-def test_the_wheel_holds_every_file_and_is_small(wheel):
+@pytest.fixture(scope="module")
+def wheel(source):
+    call(find_uv_bin(), "build", "--wheel", "--python", sys.executable, cwd=source)
+    return next(source.glob("dist/*.whl"))
+
+
+@pytest.fixture
+def install(tmp_path):
+    """Installs into an empty environment, and returns the folder of its programs."""
+    environment = tmp_path / "environment"
+
+    def install(requirement):
+        call(find_uv_bin(), "venv", "--python", sys.executable, environment)
+        call(find_uv_bin(), "pip", "install", "--python", environment, requirement)
+        return environment / ("Scripts" if os.name == "nt" else "bin")
+
+    yield install
+    shutil.rmtree(environment)  # several GB, where uv cannot link to its cache
+
+
+def test_the_wheel_holds_every_file_and_is_small(source, wheel):
     wanted = {
-        f"{target}/{path.relative_to(wheel.parent / name).as_posix()}"
+        f"{target}/{path.relative_to(source / name).as_posix()}"
         for name, target in SOURCES.items()
-        for path in (wheel.parent / name).rglob("*")
+        for path in (source / name).rglob("*")
         if path.is_file()
     }
     assert {name for name in zipfile.ZipFile(wheel).namelist() if "dist-info" not in name} == wanted
     assert wheel.stat().st_size < 10e6
 
 
-def test_the_documented_corpus_and_ablation_need_only_their_own_files(wheel, simulated, tmp_path):
-    """The environment borrows the dependencies, but not the editable install of the checkout."""
-    venv.create(environment := tmp_path / "environment")
-    packages = Path(sysconfig.get_path("purelib", vars={"base": environment}))
-    zipfile.ZipFile(wheel).extractall(packages)
-    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+def test_a_git_url_installs_and_scores_as_the_checkout_does(source, install, simulated):
+    git = ("git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.invalid")
+    call(*git, "init")
+    call(*git, "add", ".")
+    call(*git, "commit", "--no-gpg-sign", "--message=Copy the checkout")
+    programs, clip = install(f"git+{source.as_uri()}"), simulated.clips["file"][0]
+    assert "transcribe" in call(programs / "preblock", "--help")
+    script = "import json, sys, preblock; print(json.dumps(preblock.load().score(sys.argv[1])))"
+    found = json.loads(call(programs / "python", "-I", "-c", script, clip))
+    assert found == pytest.approx(preblock.load().score(clip), abs=1e-4)
+
+
+def test_the_documented_corpus_and_ablation_need_only_their_own_files(
+    wheel, install, simulated, tmp_path
+):
+    programs = install(wheel)
     (home := tmp_path / "mes données").mkdir()
 
     def run(*arguments):
-        command, variables = (
-            [environment / "bin/python", *arguments],
-            os.environ | {"PYTHONPATH": "."},
-        )
-        result = subprocess.run(command, capture_output=True, text=True, cwd=home, env=variables)
-        assert result.returncode == 0, result.stderr
-        return result.stdout
+        return call(programs / "python", *arguments, cwd=home, env=os.environ | {"PYTHONPATH": "."})
 
     page = (CHECKOUT / "docs/architecture.md").read_text()
     for name, text in re.findall(r"`([\w/]+\.\w+)`:\n\n```\w+\n(.*?)```", page, re.DOTALL):
@@ -67,7 +98,7 @@ def test_the_documented_corpus_and_ablation_need_only_their_own_files(wheel, sim
         person=simulated.clips["speaker"], stutter=simulated.clips["event"]
     )
     clips[["file", "person", "start", "stutter"]].to_csv(home / "diary.csv")
-    assert str(packages) in run("-c", "import preblock; print(preblock.__file__)")
+    assert str(programs.parent) in run("-c", "import preblock; print(preblock.__file__)")
     assert "240 clips" in run("-m", "preblock", "describe", "my_conf/corpus/diary.yaml", ".")
     settings = ["corpus=diary", f"corpus.root={home}", "experiment=squared", "trainer.max_epochs=1"]
     assert "squared-diary" in run(

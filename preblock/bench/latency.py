@@ -27,13 +27,14 @@ TITLE = f"One decision from samples, on one thread ({WARM_UPS} warm-ups, {TRIALS
 
 
 def measure(model: str | None) -> list[dict[str, Any]]:
+    formats = bundle.writable([])
     if model and (Path(model) / ONNX_FILE).exists():
-        return _time_files(Path(model))
+        return _time_files(Path(model), formats)
     checkpoint, source = find_checkpoint(model) if model else untrained_cnn()
     with tempfile.TemporaryDirectory() as scratch:
-        for name in bundle.available_formats():
+        for name in formats:
             bundle.FORMATS[name].write(exportable(checkpoint, source), Path(scratch))
-        return _time_files(Path(scratch), exportable(checkpoint, source, portable=False))
+        return _time_files(Path(scratch), formats, exportable(checkpoint, source, portable=False))
 
 
 def untrained_cnn() -> tuple[Checkpoint, dict[str, str]]:
@@ -45,14 +46,16 @@ def untrained_cnn() -> tuple[Checkpoint, dict[str, str]]:
     return Checkpoint(model, weights, Lineage(), platt, thresholds), {"id": "", "name": "untrained"}
 
 
-def _time_files(folder: Path, eager: Exportable | None = None) -> list[dict[str, Any]]:
+def _time_files(
+    folder: Path, formats: list[str], eager: Exportable | None = None
+) -> list[dict[str, Any]]:
     model = Model(folder / ONNX_FILE)
     hop_s = model.description.hop_s
     inputs = [noise(*model.description.input_shape)[None], *first_state(model.description)]
     calls: dict[str, Callable[[], object]] = {}
     if eager:
         calls["PyTorch"] = partial(eager, *map(torch.from_numpy, inputs))
-    for name in bundle.available_formats():
+    for name in formats:
         for path in sorted(folder.glob(f"*{bundle.FORMATS[name].suffix}")):
             for runtime, run in bundle.FORMATS[name].runners(path).items():
                 calls[f"{runtime}, {path.name}"] = partial(run, *inputs)

@@ -6,22 +6,32 @@ from typing import Any
 
 import numpy as np
 
+from preblock.console import say
 from preblock.errors import PreblockError
-from preblock.export import to_tflite
 from preblock.export.graph import exportable
 from preblock.export.parity import Parity
 from preblock.export.to_coreml import COREML
 from preblock.export.to_onnx import ONNX
+from preblock.export.to_tflite import TFLITE
 from preblock.files import read_json, write_json
 from preblock.outputs import Output
 from preblock.tasks.checkpoint import Checkpoint
 
-FORMATS = {"onnx": ONNX, "coreml": COREML, "tflite": to_tflite.TFLITE}
+FORMATS = {"onnx": ONNX, "coreml": COREML, "tflite": TFLITE}
 PARITY_FILE = "parity.json"
 
 
-def available_formats() -> list[str]:
-    return [name for name in FORMATS if name != "tflite" or to_tflite.installed()]
+def writable(asked: Sequence[str]) -> list[str]:
+    """The formats asked for, or by default all that this machine can write."""
+    names = []
+    for name in dict.fromkeys(asked or FORMATS):
+        if not (obstacle := FORMATS[name].obstacle()):
+            names.append(name)
+        elif asked:
+            raise PreblockError(f"{FORMATS[name].title} cannot be written: {obstacle}")
+        else:
+            say(f"{FORMATS[name].title} is left out: {obstacle}")
+    return names
 
 
 def export(
@@ -34,8 +44,6 @@ def export(
     force: bool = False,
 ) -> dict[str, Any]:
     """Write the files and parity.json into `out`, and return each new file's parity."""
-    if "tflite" in formats and not to_tflite.installed():
-        raise PreblockError(to_tflite.INSTALL)
     module = exportable(checkpoint, source_run, input_kind)
     parity = Parity(exportable(checkpoint, source_run, input_kind, portable=False), speech)
     header = {"source_run": source_run, "input": input_kind}
@@ -44,7 +52,7 @@ def export(
     with Output(out / PARITY_FILE, "export", force=force).draft(keep=kept) as draft:
         files = {
             file.path.name: parity.check(file, FORMATS[name].runners(file.path))
-            for name in dict.fromkeys(formats)
+            for name in formats
             for file in FORMATS[name].write(module, draft.parent)
         }
         if (left := earlier.keys() - files.keys() - kept.keys()) and not force:

@@ -26,10 +26,12 @@ class File:
 
 @dataclass(frozen=True)
 class Format:
+    title: str
     suffix: str
     write: Callable[[Exportable, Path], list[File]]
     # The ways in which this machine can run a file, by name; none for Core ML outside macOS.
     runners: Callable[[Path], dict[str, Runner]]
+    obstacle: Callable[[], str | None] = lambda: None  # why this machine cannot write it
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Core ML: an ML program for iOS 17. It converts anywhere, but runs only on macOS."""
+"""Core ML: an ML program for iOS 17. It converts on Linux too, but runs only on macOS."""
 
 import sys
 from pathlib import Path
@@ -16,6 +16,16 @@ from preblock.inference.stream import Runner
 # The network's convolutions suit the Neural Engine; the front end keeps float32's range.
 FLOAT16_OPERATIONS = ("conv", "batch_norm", "max_pool", "relu")
 COMPUTE_UNITS = ("CPU_ONLY", "CPU_AND_GPU", "CPU_AND_NE", "ALL")
+
+
+def obstacle() -> str | None:
+    """Without its compiled parts coremltools still imports, and fails only when it writes."""
+    try:
+        with quiet():
+            import coremltools.libmilstoragepython  # noqa: F401
+    except ImportError:
+        return "it needs coremltools with its compiled parts, as on macOS or x86-64 Linux"
+    return None
 
 
 def write(module: Exportable, folder: Path) -> list[File]:
@@ -82,4 +92,4 @@ def runners(path: Path) -> dict[str, Runner]:
     }
 
 
-COREML = Format(".mlpackage", write, runners)
+COREML = Format("Core ML", ".mlpackage", write, runners, obstacle)

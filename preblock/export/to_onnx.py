@@ -37,4 +37,4 @@ def runners(path: Path) -> dict[str, Runner]:
     return {"onnxruntime": runner(open_session(path))}
 
 
-ONNX = Format(".onnx", write, runners)
+ONNX = Format("ONNX", ".onnx", write, runners)

@@ -1,21 +1,37 @@
-"""TFLite (LiteRT), with float32 and with float16 weights. Needs the `tflite` extra."""
+"""TFLite (LiteRT), with float32 and with float16 weights. Needs the `tflite` extra.
 
+The converter needs an older torch than ours, so uv gives it an environment of its own.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
+from preblock.console import say
+from preblock.errors import PreblockError
 from preblock.export.formats import File, Format, quiet
 from preblock.export.window_graph import Exportable
 from preblock.inference.description import METADATA_KEY, Description
 from preblock.inference.stream import Runner, first_state
 
-INSTALL = 'TFLite needs an extra, on Linux: run `pip install ".[tflite]"` in the preblock folder'
+CONVERTER = Path(__file__).with_name("tflite_converter.py")
 
 
-def installed() -> bool:
-    return find_spec("litert_torch") is not None
+def obstacle() -> str | None:
+    if not (find_spec("ai_edge_litert") and find_spec("uv")):
+        return "it needs preblock's `tflite` extra, on Linux or macOS"
+    if _run_converter("--help", UV_OFFLINE="1").returncode:
+        say("Downloading the TFLite converter, several GB; this happens once")
+        if (result := _run_converter("--help")).returncode:
+            return f"uv could not install its converter: {' '.join(result.stderr.split())}"
+    return None
 
 
 class Named(nn.Module):
@@ -32,23 +48,29 @@ class Named(nn.Module):
 
 def write(module: Exportable, folder: Path) -> list[File]:
     full, half = folder / "model.tflite", folder / "model_float16.tflite"
-    with quiet():
-        import litert_torch
-        from ai_edge_quantizer import algorithm_manager, qtyping, quantizer
-
-        example = dict(zip(module.description.graph_inputs, module.example(), strict=True))
-        litert_torch.convert(Named(module).eval(), sample_kwargs=example).export(str(full))
-        halver = quantizer.Quantizer(full.read_bytes())
-        halver.add_weight_only_config(
-            ".*",
-            qtyping.TFLOperationName.CONV_2D,
-            num_bits=16,
-            algorithm_key=algorithm_manager.AlgorithmName.FLOAT_CASTING,
-        )
-        half.write_bytes(halver.quantize().quantized_model)
-        for path in (full, half):
-            _describe(path, module.description)
+    example = dict(zip(module.description.graph_inputs, module.example(), strict=True))
+    with tempfile.TemporaryDirectory() as scratch, quiet():
+        program = Path(scratch, "model.pt2")
+        torch.export.save(torch.export.export(Named(module).eval(), (), example), program)
+        result = _run_converter(program, full, half)
+    if result.returncode:
+        last_line = result.stderr.strip().rpartition("\n")[2]
+        raise PreblockError(f"the TFLite converter failed: {last_line or result.returncode}")
+    for path in (full, half):
+        _describe(path, module.description)
     return [File(full, "float32"), File(half, "float16")]
+
+
+def _run_converter(*arguments: str | Path, **variables: str) -> subprocess.CompletedProcess[str]:
+    from uv import find_uv_bin
+
+    return subprocess.run(
+        [find_uv_bin(), "run", "-q", "--python", sys.executable, "--script", CONVERTER, *arguments],
+        env=os.environ | variables | {"PYTHONSAFEPATH": "1"},  # our modules would shadow its own
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
 
 
 def read_description(path: Path) -> Description:
@@ -90,4 +112,4 @@ def runners(path: Path) -> dict[str, Runner]:
     return {"LiteRT": run}
 
 
-TFLITE = Format(".tflite", write, runners)
+TFLITE = Format("TFLite", ".tflite", write, runners, obstacle)

@@ -15,7 +15,7 @@ from preblock.corpora import simulator
 from preblock.corpora.audit import audit
 from preblock.data.features import read_spans
 from preblock.errors import PreblockError, one_line
-from preblock.export import bundle, parity, to_tflite
+from preblock.export import bundle, parity
 from preblock.export.graph import has_portable_front_end
 from preblock.inference import bundled
 from preblock.outputs import Output
@@ -44,10 +44,7 @@ def export_model(
         raise PreblockError(
             f"{source['name']} {RESTRICTED}; add --private-use if it stays with you"
         )
-    if not formats:
-        formats = bundle.available_formats()
-        if "tflite" not in formats:
-            say(to_tflite.INSTALL)
+    formats = bundle.writable(formats)
     try:
         clips = audit(build(artifacts.config(run)["corpus"]) if run else simulator.read(episodes=4))
     except PreblockError as error:

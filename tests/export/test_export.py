@@ -1,20 +1,24 @@
 import json
+import re
 import shutil
 import sys
+from importlib.util import find_spec
 
 import numpy as np
 import onnx
 import pytest
-from helpers import cli, train
+from helpers import CLI, python, train
 
 import preblock
 from preblock import PreblockError, audio
-from preblock.export import to_tflite
+from preblock.export import bundle, to_tflite
 from preblock.inference.description import Description
 from preblock.inference.session import open_session
 from preblock.models.spectrum import PortableLogMel
 from preblock.training import artifacts, exporting
 from preblock.training.store import Store
+
+HAS_TFLITE = find_spec("ai_edge_litert") is not None
 
 
 @pytest.fixture
@@ -26,8 +30,10 @@ def test_row(baseline, simulated):
 def test_every_format_is_written_checked_and_described(baseline, tmp_path, test_row):
     import coremltools
 
-    result = cli("export", baseline.id, "--out", out := tmp_path / "out")
+    out = tmp_path / "out"
+    result = python("-W", "default::DeprecationWarning", *CLI, "export", baseline.id, "--out", out)
     assert result.returncode == 0, result.stderr
+    assert "Warning" not in result.stderr
     files = json.loads((out / "parity.json").read_text())["files"]
     assert {path.name for path in out.iterdir()} == {*files, "parity.json", ".preblock"}
     assert files["model.onnx"]["inputs"]["speech"] == 50
@@ -54,10 +60,52 @@ def test_every_format_is_written_checked_and_described(baseline, tmp_path, test_
     types = {(each.type, each.outputs[0].type.tensorType.dataType) for each in block.operations}
     kinds = coremltools.proto.MIL_pb2
     assert {("conv", kinds.FLOAT16), ("log", kinds.FLOAT32)} <= types
-    if to_tflite.installed():
+    if HAS_TFLITE:
         for name in ("model.tflite", "model_float16.tflite"):
             assert to_tflite.read_description(out / name) == model.description
         assert files["model_float16.tflite"]["size_bytes"] < files["model.tflite"]["size_bytes"]
+
+
+@pytest.mark.skipif(not HAS_TFLITE, reason="needs the tflite extra")
+def test_the_tflite_stream_decides_as_the_bundled_one(simulated, tmp_path):
+    from ai_edge_litert.interpreter import Interpreter
+
+    exporting.export_model("stream", tmp_path / "out", ["tflite"], "samples", False)
+    speech = np.concatenate([audio.load(file) for file in simulated.clips["file"][:4]])
+    model = preblock.load("stream")
+    wanted = [decision.scores["event"] for decision in model.scan(speech)]
+    run = Interpreter(str(tmp_path / "out/model.tflite")).get_signature_runner()
+    state, found = np.zeros((1, model.description.state_size), "f"), []
+    for hop in speech.reshape(-1, 1, *model.description.input_shape):
+        outputs = run(samples=hop, previous_state=state)
+        state = outputs["next_state"]
+        found.append(outputs["event"].item())
+    assert found[-len(wanted) :] == pytest.approx(wanted, abs=1e-4)
+
+
+@pytest.mark.parametrize("absent", ["coremltools", "coremltools.libmilstoragepython"])
+def test_a_format_that_cannot_be_written_is_left_out_unless_asked_for(
+    baseline, tmp_path, monkeypatch, capsys, absent
+):
+    monkeypatch.delitem(sys.modules, "coremltools.libmilstoragepython", raising=False)
+    for name in (absent, "ai_edge_litert"):
+        monkeypatch.setitem(sys.modules, name, None)
+    for name, title in (("coreml", "Core ML"), ("tflite", "TFLite")):
+        with pytest.raises(PreblockError, match=f"^{title} cannot be written: it needs"):
+            exporting.export_model(baseline.id, tmp_path / "out", ["onnx", name], "samples", False)
+    assert not list(tmp_path.iterdir())
+    assert list(exporting.export_model(baseline.id, tmp_path / "out", [], "samples", False)) == [
+        "model.onnx"
+    ]
+    assert re.findall("(.*) is left out", capsys.readouterr().err) == ["Core ML", "TFLite"]
+
+
+@pytest.mark.skipif(not HAS_TFLITE, reason="needs the tflite extra")
+def test_tflite_is_left_out_where_its_converter_cannot_be_downloaded(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("UV_CACHE_DIR", str(tmp_path))
+    monkeypatch.setenv("UV_OFFLINE", "1")
+    assert "tflite" not in bundle.writable([])
+    assert "TFLite is left out: uv could not install" in capsys.readouterr().err
 
 
 def test_the_spectrogram_form_gives_logits_too(baseline, tmp_path, test_row):
