@@ -1,3 +1,4 @@
+import atexit
 import gc
 import os
 from pathlib import Path
@@ -12,7 +13,8 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")  # test workers already fill the c
 
 
 def pytest_collection_finish():
-    gc.freeze()  # see preblock/startup.py
+    gc.freeze()  # see preblock/training/startup.py
+    atexit.register(gc.unfreeze)
 
 
 @pytest.fixture(scope="session", autouse=True)

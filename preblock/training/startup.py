@@ -1,5 +1,6 @@
-"""Start and end sooner, where a command needs PyTorch or MLflow."""
+"""Start sooner, where a command needs PyTorch or MLflow."""
 
+import atexit
 import gc
 import sys
 from collections.abc import Iterator
@@ -15,5 +16,6 @@ def heavy_imports() -> Iterator[None]:
         yield
         if len(sys.modules) > modules:  # else this would keep a sweep's earlier jobs alive
             gc.freeze()
+            atexit.register(gc.unfreeze)  # else triton ends the command with a page of "leaks"
     finally:
         gc.enable()

@@ -33,7 +33,7 @@ def test_every_format_is_written_checked_and_described(baseline, tmp_path, test_
     out = tmp_path / "out"
     result = python("-W", "default::DeprecationWarning", *CLI, "export", baseline.id, "--out", out)
     assert result.returncode == 0, result.stderr
-    assert "Warning" not in result.stderr
+    assert not re.search("Warning|leaked", result.stderr)
     files = json.loads((out / "parity.json").read_text())["files"]
     assert {path.name for path in out.iterdir()} == {*files, "parity.json", ".preblock"}
     assert files["model.onnx"]["inputs"]["speech"] == 50
