@@ -39,6 +39,9 @@ Force = Annotated[
     bool, Option("--force", help="Replace files that were changed, or came from elsewhere.")
 ]
 ModelName = Annotated[str, Option(help="`stream`, `accurate`, an exported model or a run.")]
+AssumeEnglish = Annotated[
+    bool, Option("--assume-english", help="Skip the check that this is English speech.")
+]
 MinVotes = Annotated[int | None, Option(min=1, help="Votes that make a label; 2 in SEP-28k.")]
 
 
@@ -200,14 +203,14 @@ def transcribe(
         bool, Option("--keep-disfluencies", help="Show what was taken out, in [brackets].")
     ] = False,
     force: Force = False,
+    assume_english: AssumeEnglish = False,
     as_json: AsJson = False,
 ) -> None:
     """Write down what the speaker meant to say, in English."""
     from preblock.apps.transcribe.command import transcribe_all
 
-    if transcribe_all(
-        audio, model, "json" if as_json else file_format.value, out, keep_disfluencies, force
-    ):
+    chosen = "json" if as_json else file_format.value
+    if transcribe_all(audio, model, chosen, out, keep_disfluencies, force, assume_english):
         raise typer.Exit(1)
 
 
@@ -217,12 +220,13 @@ def assess(
     text: Annotated[
         str | None, Option(metavar="WORDS", help="What was read, for scores by word and phone.")
     ] = None,
+    assume_english: AssumeEnglish = False,
     as_json: AsJson = False,
 ) -> None:
     """Rate fluency and pronunciation as for a language learner. Not stuttering severity."""
     from preblock.apps.assess import assess_all
 
-    if assess_all(audio, text, as_json):
+    if assess_all(audio, text, as_json, assume_english):
         raise typer.Exit(1)
 
 

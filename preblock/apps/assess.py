@@ -14,13 +14,13 @@ from preblock import audio
 from preblock.console import print_table, say_error, track
 from preblock.corpora import lexicon
 from preblock.errors import PreblockError
-from preblock.export.converted import encoder_file
+from preblock.export.converted import encoder_file, whisper_folder
 from preblock.files import expand
-from preblock.inference import bundled, stored_weights
+from preblock.inference import bundled, language, stored_weights
 from preblock.inference.chunking import FRAME_S, FRAME_SAMPLES, parts
 from preblock.inference.rater import Rater, on_curve, phone_starts
-from preblock.inference.recogniser import holds_speech
 from preblock.inference.session import cores, open_session, runner
+from preblock.inference.speech_detector import may_hold_speech, without_peak
 from preblock.inference.utterance import hear, spoken_part
 from preblock.labels import SCALES
 
@@ -34,13 +34,15 @@ FEWEST_PHONES = 2
 Words = list[tuple[str, list[list[str]]]]
 
 
-def assess_all(given: Sequence[Path], text: str | None, as_json: bool) -> int:
+def assess_all(
+    given: Sequence[Path], text: str | None, as_json: bool, assume_english: bool = False
+) -> int:
     """Assess and print. A bad file is named and the rest are done; returns how many were bad."""
     paths = expand(given, "audio", *audio.SUFFIXES)
     words = None if text is None else lexicon.pronunciations(text)
     results = []
     with ThreadPoolExecutor(cores()) as for_files, ThreadPoolExecutor(cores()) as for_pieces:
-        assessor = Assessor(for_pieces)
+        assessor = Assessor(for_pieces, assume_english, callers=min(len(paths), cores()))
         jobs = [for_files.submit(assessor.assess, path, words) for path in paths]
         try:
             for job in track(jobs, "Assessing"):
@@ -58,18 +60,25 @@ def assess_all(given: Sequence[Path], text: str | None, as_json: bool) -> int:
 
 
 class Assessor:
-    def __init__(self, pool: Executor) -> None:
+    def __init__(self, pool: Executor, assume_english: bool = False, callers: int = 1) -> None:
         arrays, model = stored_weights.load(bundled.RATER)
         self._rater, self._pool, front_end = Rater.from_arrays(arrays), pool, model["front_end"]
         self._run = runner(open_session(encoder_file(front_end["hub_id"], front_end["layers"])))
+        self._check = (
+            None
+            if assume_english
+            else language.LanguageCheck(whisper_folder(language.MODEL), cores() // callers, callers)
+        )
 
     def assess(self, path: Path, words: Words | None) -> dict[str, Any]:
         """A long recording's rating is the mean of its minutes', each weighted by its phones."""
         if words and (audio.duration_s(path) or 0) > LONGEST_WITH_TEXT_S:
             raise PreblockError(f"{path}: with --text, the limit is {LONGEST_WITH_TEXT_S} s")
         ratings, counts, by_word = [], [], {}
-        for part in [audio.load(path)] if words else parts(audio.blocks(path), PART_S):
-            if not holds_speech(part):
+        heard = [audio.load(path)] if words else parts(audio.blocks(path), PART_S)
+        english = self._check.only_english(heard, path) if self._check else heard
+        for part in map(without_peak, english):
+            if not may_hold_speech(part):
                 continue
             frames = hear(part, self._encode, self._pool.map)
             posteriors = self._rater.phones.log_posteriors(frames)

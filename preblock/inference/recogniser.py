@@ -8,16 +8,14 @@ from typing import Any, NamedTuple
 import faster_whisper
 import numpy as np
 
-from preblock.audio import SAMPLE_RATE_HZ, SPEECH_RMS, Samples
+from preblock.audio import SAMPLE_RATE_HZ, Samples
 from preblock.inference.chunking import parts
 from preblock.inference.intended import split_attempts
-from preblock.inference.utterance import levels_of
+from preblock.inference.speech_detector import SILENCES, loud_enough, without_peak
 
-VERSION = 2  # raise it when the same audio would give other words
+VERSION = 3  # raise it when the same audio would give other words
 PART_S = 300
 DECODING = {"language": "en", "beam_size": 1, "temperature": 0.0}
-# A silence is cut down to its two margins, so that Whisper has none to invent text for.
-SILENCES = {"min_silence_duration_ms": 400, "speech_pad_ms": 200}
 BATCH_WINDOWS = 8
 KEPT_PADDING_FRAMES, SHORTEST_FRAMES = 400, 1200  # of 10 ms
 FEWEST_TOKENS, FRAMES_PER_TOKEN = 20, 15  # more than the fastest talk needs
@@ -28,16 +26,6 @@ class Word(NamedTuple):
     text: str
     start_s: float
     end_s: float
-
-
-def holds_speech(samples: Samples) -> bool:
-    return bool(faster_whisper.vad.get_speech_timestamps(_loud_enough(samples)))
-
-
-def _loud_enough(samples: Samples) -> Samples:
-    """The speech detector would pass over a quiet recording."""
-    loudest = float(np.percentile(levels_of(samples), 99))
-    return samples * np.float32(SPEECH_RMS / loudest) if 0 < loudest < SPEECH_RMS else samples
 
 
 class Pipeline(faster_whisper.BatchedInferencePipeline):
@@ -79,7 +67,7 @@ class Recogniser:
         start_s = 0.0
         for part in parts(blocks, PART_S):
             segments, _ = Pipeline(self._model).transcribe(
-                _loud_enough(part),
+                loud_enough(without_peak(part)),
                 vad_parameters=dict(SILENCES),
                 word_timestamps=timed,
                 batch_size=BATCH_WINDOWS,

@@ -11,8 +11,9 @@ from preblock.console import progress_bar, say, say_error
 from preblock.errors import PreblockError
 from preblock.export.converted import whisper_folder
 from preblock.files import expand
-from preblock.inference import intended
-from preblock.inference.recogniser import Recogniser
+from preblock.inference import intended, language
+from preblock.inference.chunking import parts
+from preblock.inference.recogniser import PART_S, Recogniser
 from preblock.inference.session import cores
 from preblock.outputs import Output, output_paths, relative_names, source
 
@@ -27,12 +28,16 @@ def transcribe_all(
     out: Path | None,
     keep_disfluencies: bool,
     force: bool = False,
+    assume_english: bool = False,
 ) -> int:
     """A bad file is named and the rest are done; returns how many were bad."""
     paths = expand(given, "audio", *audio.SUFFIXES)
     if len(paths) > 1 and file_format in ("srt", "vtt"):
         out = out or Path()
     recogniser, objects, bad = Recogniser(whisper_folder(model), cores()), [], 0
+    check = (
+        None if assume_english else language.LanguageCheck(whisper_folder(language.MODEL), cores())
+    )
     names = relative_names(paths, given)
     jobs = zip(paths, names, output_paths(names, out or Path(), SUFFIXES[file_format]), strict=True)
     for number, (path, name, target) in enumerate(jobs, start=1):
@@ -40,7 +45,7 @@ def transcribe_all(
             if out:
                 (output := Output(target, "transcript", [source(path)], force)).check()
             words = transcribe(
-                recogniser, path, file_format != "text", f"{number}/{len(paths)} {name}"
+                recogniser, check, path, file_format != "text", f"{number}/{len(paths)} {name}"
             )
             if not words:
                 say(f"{path}: no speech was heard")
@@ -62,10 +67,18 @@ def transcribe_all(
     return bad
 
 
-def transcribe(recogniser: Recogniser, path: Path, timed: bool, title: str = "") -> list[Spoken]:
+def transcribe(
+    recogniser: Recogniser,
+    check: language.LanguageCheck | None,
+    path: Path,
+    timed: bool,
+    title: str = "",
+) -> list[Spoken]:
     heard, duration_s = [], audio.duration_s(path)
+    blocks = audio.blocks(path)
+    english = check.only_english(parts(blocks, PART_S), path) if check else blocks
     with progress_bar(title) as show_progress:
-        for word in recogniser.words(audio.blocks(path), timed):
+        for word in recogniser.words(english, timed):
             heard.append(word)
             show_progress(word.end_s / duration_s if duration_s else 0)
     flags = intended.tag([word.text for word in heard])
