@@ -1,6 +1,8 @@
 """With the real whisper-base, on real read speech."""
 
 import json
+import os
+import subprocess
 from pathlib import Path
 
 import jiwer
@@ -13,7 +15,8 @@ from preblock.apps.assess import assess_all
 from preblock.apps.transcribe.command import transcribe_all
 from preblock.corpora import speechocean762
 from preblock.data.speech import Speech
-from preblock.inference import recogniser
+from preblock.export.converted import whisper_folder
+from preblock.inference import language, recogniser
 from preblock.metrics.transcripts import normalised
 
 pytestmark = pytest.mark.xdist_group("whisper")
@@ -138,3 +141,74 @@ def test_what_is_not_speech_gets_no_rating(kind, capsys):
         "a click": noise[:50],
     }
     assert "no speech" in assessed(capsys, encode(Path("a.wav"), sounds[kind]))
+
+
+@pytest.fixture
+def spanish():
+    text = "Buenos días, hoy vamos a hablar de la historia de nuestra ciudad y de las personas que viven en ella."
+    subprocess.run(["espeak-ng", "-v", "es", "-w", "spanish.wav", text], check=True)
+    return Path("spanish.wav")
+
+
+def test_another_language_is_named_and_gets_no_result(spanish, capsys):
+    assert "spanish.wav: heard Spanish" in assessed(capsys, spanish)
+    assert transcribe_all([spanish], "base", "text", Path("out"), False) == 1
+    assert "spanish.wav: heard Spanish" in capsys.readouterr().err
+    assert not Path("out/spanish.txt").exists()
+    assert assess_all([spanish], None, True, assume_english=True) == 0
+
+
+def test_plucked_notes_get_no_rating(capsys):
+    time_s = np.arange(RATE // 2) / RATE
+    notes = [
+        sum(np.sin(2 * np.pi * n * hz * time_s) * np.exp(-2 * n * time_s) / n for n in range(1, 12))
+        for hz in (131, 165, 196, 147, 220, 175, 131, 196)
+    ]
+    assert "no speech" in assessed(capsys, encode(Path("a.wav"), 0.2 * np.concatenate(notes)))
+
+
+@pytest.fixture(scope="module")
+def check(own_cache_and_store):
+    return language.LanguageCheck(whisper_folder(language.MODEL), 1)
+
+
+def test_only_the_part_in_another_language_is_left_out(check, spanish, readings, capsys):
+    english, other = audio.load(readings["file"].iloc[0]), audio.load(spanish)
+    kept, silenced = check.only_english([english, other], "talk")
+    np.testing.assert_array_equal(kept, english)
+    np.testing.assert_array_equal(silenced, 0 * other)
+    assert "heard as Spanish" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        # Whisper's first guess is Welsh, Chinese and Korean.
+        "uclass/audio/M_0100_13y10m_1.mp3",
+        "speechocean762/WAVE/SPEAKER0054/000540054.opus",
+        "sep28k/clips/HeStutters/6/HeStutters_6_75.flac",
+    ],
+)
+def test_children_accents_and_blocks_are_heard_as_english(check, real_data, name):
+    assert check.hear(audio.load(real_data / name)) == "English"
+
+
+def test_a_loud_knock_hardly_moves_the_rating_of_quiet_speech(readings, capsys):
+    quiet = 0.01 * audio.load(readings["file"].iloc[0])
+    knock = np.random.default_rng(0).normal(0, 0.3, RATE // 5) * np.linspace(1, 0, RATE // 5)
+    encode(Path("a.wav"), quiet, codec="pcm_f32le")
+    encode(Path("b.wav"), np.r_[quiet[:3000], knock, quiet], codec="pcm_f32le")
+    plain, knocked = assessed(capsys, "a.wav", "b.wav")
+    for scale in ("fluency", "pronunciation"):
+        assert knocked[scale] == pytest.approx(plain[scale], abs=1)
+
+
+@pytest.mark.parametrize("command", ["assess", "transcribe"])
+def test_a_name_in_latin_1_is_printed(readings, command, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "utf-8:strict")  # as under a desktop's locale
+    paths = [Path(os.fsdecode(name)) for name in (b"caf\xe9.opus", b"th\xe9.opus")]
+    for path in paths:
+        Path(readings["file"].iloc[0]).copy(path)
+    result = cli(command, *paths)
+    assert result.returncode == 0, result.stderr
+    assert "caf" in result.stdout

@@ -14,7 +14,6 @@ from preblock.console import print_table, progress_bar, say, say_error
 from preblock.errors import PreblockError
 from preblock.files import expand, readable
 from preblock.inference.model import Model
-from preblock.inference.stream import Decision
 from preblock.inference.voice_activity import Envelope
 from preblock.outputs import Output, output_paths, relative_names, source
 from preblock.training.loading import load_model
@@ -99,8 +98,6 @@ def analyze(
 
     decisions = list(model.decide(measured_blocks()))
     duration_s = envelope.samples / audio.SAMPLE_RATE_HZ
-    # A file shorter than a window is padded, as `score` pads it.
-    decisions = decisions or [Decision(duration_s, model.score(path))]
     events = model.events(decisions)
     return Recording(
         path, readable(name), duration_s, decisions, events, model.description, envelope.levels
