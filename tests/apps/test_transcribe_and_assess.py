@@ -145,7 +145,10 @@ def test_what_is_not_speech_gets_no_rating(kind, capsys):
 
 @pytest.fixture
 def spanish():
-    text = "Buenos días, hoy vamos a hablar de la historia de nuestra ciudad y de las personas que viven en ella."
+    text = (
+        "Buenos días, hoy vamos a hablar de la historia de nuestra ciudad "
+        "y de las personas que viven en ella."
+    )
     subprocess.run(["espeak-ng", "-v", "es", "-w", "spanish.wav", text], check=True)
     return Path("spanish.wav")
 
