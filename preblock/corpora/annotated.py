@@ -14,10 +14,12 @@ from preblock.corpora.corpus import (
     EVENT_COLUMNS,
     Corpus,
     Timeline,
+    as_text,
     audio_under,
     clips_table,
     folder,
     speaker_names,
+    storable,
     to_samples,
 )
 from preblock.corpora.marks import READERS, label_names, read_marks
@@ -40,9 +42,9 @@ class Review(NamedTuple):
 def read(root: str | Path, speaker_folders: bool = True) -> Corpus:
     root, rows, stretches, events = folder(root), [], [], []
     for sound, review in _reviews(root).items():
-        name = sound.relative_to(root)
+        name = Path(as_text(str(sound.relative_to(root))))
         speaker = name.parts[0] if speaker_folders and len(name.parts) > 1 else None
-        source = {"episode": name.as_posix(), "speaker": speaker, "recording": str(sound)}
+        source = {"episode": name.as_posix(), "speaker": speaker, "recording": str(storable(sound))}
         rows += [window | source | {"number": at} for at, window in enumerate(_windows(review))]
         for start_s, end_s, _ in review.spans:
             clip = f"{name.as_posix()}@{start_s}"

@@ -1,3 +1,5 @@
+import os
+
 import pandas as pd
 import pytest
 from helpers import RATE, encode, tone, train
@@ -6,6 +8,7 @@ from pympi import Eaf
 
 from preblock import PreblockError
 from preblock.corpora import annotated
+from preblock.corpora.audit import audit
 from preblock.inference import bundled
 from preblock.tasks.checkpoint import Checkpoint
 from preblock.training import artifacts
@@ -143,3 +146,14 @@ def test_corrections_recalibrate_the_bundled_model(simulated, tmp_path):
     assert all((after.weights[name] == each).all() for name, each in before.weights.items())
     assert after.calibration["event"] != before.calibration["event"]
     assert "interjection" not in after.calibration
+
+
+def test_names_in_latin_1_give_the_same_clips(folder):
+    write_textgrid(folder / "talk.TextGrid", MARKS, REVIEWED)
+    wanted, root = audit(annotated.read(folder)), folder / os.fsdecode(b"\xe9t\xe9")
+    root.mkdir()
+    for suffix in (".wav", ".TextGrid"):
+        (folder / f"talk{suffix}").rename(root / (os.fsdecode(b"caf\xe9") + suffix))
+    found = audit(annotated.read(root))
+    assert set(found["episode"]) == {"caf\\xe9.wav"}
+    assert [span.digest for span in found["span"]] == [span.digest for span in wanted["span"]]
