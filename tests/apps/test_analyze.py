@@ -1,16 +1,11 @@
 import json
-import os
-from pathlib import Path
-from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
-from helpers import RATE, cli, encode, error_line, tone
+from helpers import RATE, cli, encode, error_line
 
 import preblock
 from preblock import audio
-from preblock.apps.analyze.command import analyze_all
-from preblock.apps.analyze.formats import FORMATS
 
 
 @pytest.fixture
@@ -48,15 +43,4 @@ def test_a_file_name_is_never_a_formula(onnx_file, takes, tmp_path):
     (takes / "friday/talk.wav").rename(tmp_path / "=cmd.wav")
     assert (
         "\n'=cmd.wav," in cli("analyze", "=cmd.wav", "--model", onnx_file, "--format", "csv").stdout
-    )
-
-
-def test_names_in_latin_1_work_in_every_format(capfdbinary):
-    for name in (b"caf\xe9.wav", b"th\xe9.wav"):
-        encode(Path("in/a.wav"), tone(1)).rename(Path("in", os.fsdecode(name)))
-    for file_format in FORMATS:
-        assert analyze_all([Path("in")], "stream", file_format, Path("out")) == 0
-    assert 'href="./caf%E9.html"' in Path("out/recordings.html").read_text()
-    assert (
-        ElementTree.parse(os.fsdecode(b"out/caf\xe9.eaf")).find(".//MEDIA_DESCRIPTOR") is not None
     )

@@ -38,7 +38,6 @@ def write_eaf(recording: Recording, path: Path, folder: Path) -> None:
     document = Eaf(author="preblock")
     document.remove_tier("default")
     sound, relative = recording.path.parent.resolve() / recording.path.name, None
-    sound = Path(os.fsencode(sound).decode(errors="replace"))  # XML holds only valid text
     with suppress(ValueError):  # no relative path leads to another drive
         relative = Path(os.path.relpath(sound, folder.resolve())).as_posix()
         relative = readable(relative if relative.startswith("../") else f"./{relative}")
