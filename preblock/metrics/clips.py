@@ -21,8 +21,8 @@ SCORES = {  # name: label, score, measures
 
 
 def has_head(rows: pd.DataFrame, head: str) -> bool:
-    """Only a head that was trained is calibrated, and so has a score."""
-    return head in rows and f"{head}_score" in rows
+    """Whether it can be judged. Only a head that was trained is calibrated, and so has a score."""
+    return {head, f"{head}_score"} <= set(rows) and bool(rows[head].notna().any())
 
 
 def upcoming_types(rows: pd.DataFrame) -> dict[str, str]:
@@ -50,7 +50,8 @@ def metrics(rows: pd.DataFrame, aucs: Figures, part: str) -> dict[str, float]:
     for name, label in upcoming_types(rows).items() if has_head(rows, "preblock") else ():
         found[f"{part}/preblock_auc_{name}"] = pooled_auc(rows, label, "preblock_score").value
     for head in HEADS:
-        if has_head(rows, head) and len(known := rows.dropna(subset=head)):
+        if has_head(rows, head):
+            known = rows.dropna(subset=head)
             columns = known[head], known[f"{head}_score"], known["group"]
             found |= {
                 f"{detail}/{head}_ece": calibration.calibration_error(*columns).value,

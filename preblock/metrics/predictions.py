@@ -144,6 +144,11 @@ class Predictions:
         return self.rows("val")
 
     @property
+    def validates_pairs(self) -> bool:
+        """Whether each fold can fit on its pairs. A head kept from `init_from` may have too few."""
+        return bool(self.val.groupby("fold")["preblock"].nunique().eq(2).all())
+
+    @property
     def pairs(self) -> pd.DataFrame:
         """The test rows that have a target."""
         return self.measured(pd.DataFrame.query, ("preblock.notna()",))

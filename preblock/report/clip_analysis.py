@@ -48,7 +48,7 @@ class ClipAnalysis(Analysis):
 
     def describe(self, section: Section) -> tuple[str, str, list[str]]:
         tags, test, limits = section.tags, section.reference.rows, [SIMULATED] * section.simulated
-        predicting = section.having("preblock_score")
+        predicting = section.having("preblock")
         pairs = predicting.predictions.pairs if predicting.variants else None
         pairing = "" if pairs is None else f", {tags['pairing']} pairing"
         shuffled = ", labels shuffled" if section.runs[0].settings.get("shuffle_labels") else ""

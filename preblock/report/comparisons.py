@@ -29,7 +29,7 @@ HEAD_TABLES = {  # title, and a note
 def heads(section: Section) -> Iterator[Table]:
     for head, (title, note) in HEAD_TABLES.items():
         rows, score = [], f"{head}_score"
-        for variant in section.having(score).variants:
+        for variant in section.having(head).variants:
             seeds = variant.by_seed(pooled_auc, head, score)
             found, values = estimate.mean(seeds), [each.value for each in seeds]
             beside = (
@@ -57,7 +57,7 @@ def heads(section: Section) -> Iterator[Table]:
         yield Table(head, title, rows, finding, f"Mean, deviation and range are over seeds.{note}")
 
 
-@needs("preblock_score")
+@needs("preblock")
 def precursor(section: Section) -> Iterator[Table]:
     rows: list[Row] = [{"model": each.name} | each.aucs(*PREBLOCK) for each in section.variants]
     units = [unit for unit in WITHIN if f"within {unit}" in rows[0]]
@@ -101,7 +101,7 @@ def _precursor_finding(section: Section, within: Figures, unit: str) -> str:
     return f"{found}, which supports a precursor."
 
 
-@needs("preblock_score")
+@needs("preblock")
 def ablations(section: Section) -> Iterator[Table]:
     baseline, rows = section.reference, []
     for variant in section.variants[1:] if section.tags["experiment"] == BASELINE else ():
@@ -153,12 +153,13 @@ def _on_shared_seeds(*both: Variant) -> list[Variant]:
     ]
 
 
-@needs("preblock_score")
+@needs("preblock", "running_rate")
 def beyond_the_rate(section: Section) -> Iterator[Table]:
     rows: list[Row] = [
         {"model": variant.name, "rate alone": variant.first_seed.auc("preblock", "running_rate")}
         | estimate.means([added_value(run.predictions) for run in variant.runs])
-        for variant in section.having("running_rate").variants
+        for variant in section.variants
+        if section.predictions.validates_pairs
     ]
     finding = claim(
         [row["model"] for row in rows if row["pooled gain"].above(0)],

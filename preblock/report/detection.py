@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from preblock.labels import TYPES
 from preblock.metrics import calibration, estimate, tags
+from preblock.metrics.clips import has_head
 from preblock.metrics.predictions import Predictions, new_speakers_auc
 from preblock.report.section import Section, Variant, needs
 from preblock.report.table import Row, Table, above_chance, claim
@@ -31,9 +32,9 @@ def by_head(section: Section) -> Iterator[Table]:
         | estimate.means([_at_threshold(run.predictions, head) for run in variant.runs])
         | on_new_speakers(variant, head)
         for variant in section.variants
-        if any(f"{name}_score" in variant.rows for name in TYPES)
+        if any(has_head(variant.rows, name) for name in TYPES)
         for head in ("event", *TYPES)
-        if f"{head}_score" in variant.rows and (found := variant.auc(head, f"{head}_score"))
+        if has_head(variant.rows, head) and (found := variant.auc(head, f"{head}_score"))
     ]
     finding = above_chance({f"{row['model']} {row['head']}": row["AUC"] for row in rows})
     method = (
@@ -75,7 +76,7 @@ def robustness(section: Section) -> Iterator[Table]:
     yield Table("robustness", "Through worse microphones", rows, finding, method)
 
 
-@needs("detector_rate")
+@needs("preblock", "detector_rate")
 def with_rate(section: Section) -> Iterator[Table]:
     scores = {
         "audio alone": "preblock_score",

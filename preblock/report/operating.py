@@ -15,8 +15,10 @@ from preblock.report.section import Section, needs
 from preblock.report.table import Row, Table, claim
 
 
-@needs("preblock_score")
+@needs("preblock")
 def catch_rates(section: Section) -> Iterator[Table]:
+    if not section.predictions.validates_pairs:
+        return
     seeds = [_by_fold(run.predictions, _warns) for run in section.reference.runs]
     warned, pairs = pd.concat(seeds, axis=1).mean(axis=1), section.predictions.pairs
     rows: list[Row] = []
@@ -52,8 +54,10 @@ def _probabilities(predictions: Predictions) -> dict[str, pd.Series]:
     }
 
 
-@needs("preblock_score")
+@needs("preblock")
 def calibration_table(section: Section) -> Iterator[Table]:
+    if not section.predictions.validates_pairs:
+        return
     labels, groups = (section.predictions.pairs[name] for name in ("preblock", "group"))
     seeds = [_probabilities(run.predictions) for run in section.reference.runs]
     measures = {"Brier": calibration.brier_score, "ECE": calibration.calibration_error}

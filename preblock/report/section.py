@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from preblock.metrics import estimate
+from preblock.metrics.clips import has_head
 from preblock.metrics.estimate import Estimate, Figures
 from preblock.metrics.predictions import TEST, WITHIN, Predictions, of_one_speaker, pooled_auc
 from preblock.report.table import Row, Table
@@ -116,17 +117,19 @@ class Section:
             found = found and found.get(key)
         return found
 
-    def having(self, column: str) -> Section:
-        return Section([each for each in self.variants if column in each.rows])
+    def having(self, head: str, *columns: str) -> Section:
+        judged = (each for each in self.variants if has_head(each.rows, head))
+        return Section([each for each in judged if set(columns) <= set(each.rows)])
 
 
-def needs(column: str) -> Callable[[Tables], Tables]:
-    """Give these tables only the variants that have this column, and skip them if none has."""
+def needs(head: str, *columns: str) -> Callable[[Tables], Tables]:
+    """Give these tables only the variants with this head and these columns; skip them if none."""
 
     def decorate(tables: Tables) -> Tables:
         @wraps(tables)
         def shown(section: Section) -> Iterable[Table]:
-            return tables(having) if (having := section.having(column)).variants else ()
+            having = section.having(head, *columns)
+            return tables(having) if having.variants else ()
 
         return shown
 

@@ -26,7 +26,7 @@ RATES = {
 }
 
 
-@needs("preblock_score")
+@needs("preblock")
 def by_type(section: Section) -> Iterator[Table]:
     types, reference = upcoming_types(section.predictions.pairs), section.reference.name
     rows: list[Row] = [
@@ -43,7 +43,7 @@ def by_type(section: Section) -> Iterator[Table]:
     yield Table("by_type", "By upcoming type", rows, finding, method, plot)
 
 
-@needs("preblock_score")
+@needs("preblock")
 def by_show_and_gap(section: Section) -> Iterator[Table]:
     def sliced(name: str, title: str, column: str, slices: dict[str, str]) -> Table:
         rows: list[Row] = [
@@ -62,7 +62,7 @@ def by_show_and_gap(section: Section) -> Iterator[Table]:
         yield sliced("by_position", "By where the target lies", "target", POSITIONS)
 
 
-@needs(score_column("preblock", TAIL_MASKS_MS[-1]))
+@needs("preblock", score_column("preblock", TAIL_MASKS_MS[-1]))
 def tail_masking(section: Section) -> Iterator[Table]:
     variant, longest_ms = section.reference, TAIL_MASKS_MS[-1]
     cases = [(label, label, "") for label in (*HEADS, *upcoming_types(variant.rows).values())]
@@ -86,7 +86,7 @@ def tail_masking(section: Section) -> Iterator[Table]:
     yield Table("tail_masking", title, rows, finding, method, plots.tail_masking)
 
 
-@needs("preblock_score")
+@needs("preblock")
 def prosody(section: Section) -> Iterator[Table]:
     probes = [each for each in section.variants if len(each.rows.filter(like="feature_").columns)]
     if not probes:

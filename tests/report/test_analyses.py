@@ -68,6 +68,21 @@ def test_clips_with_no_pairs_show_detection_alone(tmp_path):
     assert "ablations" not in both
 
 
+@pytest.mark.parametrize("parts", [["val"], ["val", "test"]])
+def test_a_head_kept_from_another_run_is_judged_only_where_there_are_pairs(parts):
+    def unpaired(table):
+        table = table.copy()
+        table.loc[table["part"].isin(parts), ["preblock", *UPCOMING]] = np.nan
+        return table
+
+    run = changed(record(episodes=6), unpaired)
+    found, judged = tables(run), "test" not in parts
+    assert (
+        ("precursor" in found) == ("test/preblock_auc" in CLIPS.metrics(run.predictions)) == judged
+    )
+    assert not found.keys() & {"catch_rates", "calibration", "beyond_rate"}
+
+
 def test_only_the_types_that_have_labels_are_shown():
     def blocks_only(table):
         table = table.assign(block_score=table["event_score"], preblock_word_rep=np.nan)
