@@ -27,6 +27,10 @@ recalibrate: false # with init_from: keep those weights, and fit only calibratio
 shuffle_labels: false # a control: every AUC should fall to chance
 resume: true # go on with an unfinished run of the same settings; false starts anew; or name a run
 reuse: false # skip training if a finished run has the same settings and data
+allow_unused: false # true in a sweep over experiments: a setting that one does not use is dropped
+data:
+  _target_: preblock.data.module.CorpusDataModule
+  workers: null # processes that fetch batches ahead; by default 4 on a GPU and none on a CPU
 
 hydra:
   job:

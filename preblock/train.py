@@ -19,10 +19,8 @@ from preblock.console import say_error
 from preblock.errors import PreblockError
 from preblock.files import digest, write_text
 from preblock.inference import bundled
+from preblock.training.config import INTERRUPTED, RUN_ID_FILE
 from preblock.training.startup import heavy_imports
-
-RUN_ID_FILE = "run_id"  # in each sweep job's folder
-INTERRUPTED = 130
 
 
 @hydra.main(config_path="pkg://preblock.conf", config_name="train")
@@ -76,6 +74,10 @@ def _errors_as_one_line() -> Iterator[None]:
 def _with_experiment(overrides: list[str]) -> list[str]:
     """A bundled model can only be tuned by the experiment of its name."""
     given = dict(each.partition("=")[::2] for each in overrides)
+    if "," in given.get("experiment", "") and "allow_unused" not in given:
+        # In a sweep over experiments, a setting may be meant for only some of them.
+        at = overrides.index(f"experiment={given['experiment']}")
+        return [*overrides[:at], "allow_unused=true", *overrides[at:]]
     if given.get("init_from") in bundled.NAMES and "experiment" not in given:
         at = overrides.index(f"init_from={given['init_from']}")
         return [*overrides[:at], f"experiment={given['init_from']}", *overrides[at:]]

@@ -29,10 +29,11 @@ def small(*overrides):
     from preblock.training.study import merge
 
     given = " ".join(overrides)
-    ours = ["trainer.max_epochs=2", "batch_size=16"]
+    is_probe = "_probe" in given or "accurate" in given
+    ours = [] if is_probe else ["trainer.max_epochs=2", "batch_size=16"]
     if "corpus=" not in given:
         ours += [f"corpus.{name}={value}" for name, value in SMALL_CORPUS.items()]
-    if not any(name in given for name in ("_probe", "stream", "accurate")):
+    if not is_probe and "stream" not in given and "model=" not in given:
         ours.append(f"model.network{'.encoder' * ('experiment=gru' in given)}.widths={TINY}")
     return merge(ours, overrides)
 

@@ -13,7 +13,7 @@ from helpers import CLI, cli, encode, error_line, small, tone, train, wait_until
 
 import preblock
 from preblock.corpora.audit import audit
-from preblock.data.frames import cached_frames
+from preblock.data.features import Extractor, Features
 from preblock.inference import bundled
 from preblock.tasks.checkpoint import Checkpoint
 from preblock.training import artifacts
@@ -61,11 +61,11 @@ def test_features_that_were_finished_before_a_failed_write_are_kept(simulated):
 
     def extract(samples):
         calls.append(len(calls))
-        return np.ones(10**6 if len(calls) == 3 else 10)
+        return [np.ones(10**6 if len(calls) == 3 else 10)]
 
     with full_disk(500_000), pytest.raises(OSError, match=r"too large|written"):
-        cached_frames(spans, "faults", lambda: extract, 1)
-    frames = cached_frames(spans, "faults", lambda: extract, 1)
+        Features(spans, Extractor("faults", lambda: extract))
+    frames = Features(spans, Extractor("faults", lambda: extract))
     assert len(calls) == 5
     assert [frames[row].sum() for row in spans.index] == [10] * 4
 

@@ -12,7 +12,6 @@ import onnx
 import pandas as pd
 import pytest
 from helpers import inside, train
-from hydra.errors import ConfigCompositionException
 
 import preblock
 from preblock import PreblockError, audio, cli
@@ -111,13 +110,11 @@ def test_init_from_takes_the_weights_and_knows_what_they_heard(old):
         train(*BASELINE, start, "split.seed=7")
 
 
-@pytest.mark.xfail(raises=ConfigCompositionException, reason="split.file is not a setting yet")
-def test_a_split_file_gives_the_same_parts(old):
-    baseline = old["ids"]["baseline"]
-    run = train(*BASELINE, f"split.file='{stored(baseline, 'split.json')}'", "split.seed=7")
-    found = artifacts.table(run, artifacts.PREDICTIONS).set_index("clip")["part"]
-    wanted = pd.read_parquet(stored(baseline, "predictions.parquet")).set_index("clip")["part"]
-    assert found.to_dict() == wanted.to_dict()
+def test_the_same_settings_give_the_stored_split(old):
+    with train(*BASELINE).artifact(artifacts.SPLIT) as path:
+        found = json.loads(path.read_text())
+    wanted = json.loads(stored(old["ids"]["baseline"], artifacts.SPLIT).read_text())
+    assert found["folds"] == wanted["folds"]
 
 
 def test_the_weights_of_assess_rate_as_before(old, monkeypatch, capsys):

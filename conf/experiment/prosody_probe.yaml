@@ -3,3 +3,4 @@
 defaults:
   - override /model: prosody
   - override /task: probe
+  - override /augment: none

@@ -3,3 +3,4 @@
 defaults:
   - override /model: wav2vec2
   - override /task: probe
+  - override /augment: none

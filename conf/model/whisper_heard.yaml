@@ -1,5 +1,5 @@
 trims: true # the silence around an utterance
 front_end:
-  _target_: preblock.tasks.heard.HeardByWhisper
+  _target_: preblock.models.utterance_encoder.UtteranceEncoder
   hub_id: openai/whisper-base
   layers: [2, 4, 6]

@@ -1,3 +1,3 @@
-_target_: preblock.protocols.fluency_svm.BagOfWordsSvm
+_target_: preblock.tasks.fluency.svm.BagOfWordsSvm
 words: 50
 descriptors: null # source or system, of eGeMAPS's

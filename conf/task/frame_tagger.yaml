@@ -1,2 +1,2 @@
-_target_: preblock.protocols.frame_tagger.FrameTagger
+_target_: preblock.tasks.words.frame_tagger.FrameTagger
 validate_every_steps: 500

@@ -1,1 +1,1 @@
-_target_: preblock.protocols.fluency_svm.FunctionalsSvm
+_target_: preblock.tasks.fluency.svm.FunctionalsSvm

@@ -1,2 +1,2 @@
-_target_: preblock.protocols.intended_asr.IntendedAsr
+_target_: preblock.tasks.words.intended_asr.IntendedAsr
 systems: [plain, preblock] # Whisper alone, and as `preblock transcribe` uses it

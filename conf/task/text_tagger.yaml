@@ -1,2 +1,2 @@
-_target_: preblock.protocols.text_tagger.TextTagger
+_target_: preblock.tasks.words.text_tagger.TextTagger
 validate_every_steps: 500

@@ -11,15 +11,16 @@ import torch
 
 from preblock.audio import SAMPLE_RATE_HZ, WINDOW_SAMPLES
 from preblock.bench.timing import TRIALS, WARM_UPS, noise, times_ms
+from preblock.data.lineage import Lineage
 from preblock.export import bundle
 from preblock.export.graph import exportable
 from preblock.export.window_graph import Exportable
+from preblock.hardware import one_thread
 from preblock.inference.model import Model
 from preblock.inference.stream import first_state
 from preblock.labels import HEADS
-from preblock.tasks.checkpoint import Checkpoint, Lineage
-from preblock.tasks.hardware import one_thread
-from preblock.tasks.inference import build
+from preblock.tasks.building import build
+from preblock.tasks.checkpoint import Checkpoint
 from preblock.training.loading import ONNX_FILE, find_checkpoint
 from preblock.training.settings import default_config
 

@@ -13,9 +13,9 @@ from preblock.bench.latency import one_push, untrained_cnn
 from preblock.bench.timing import noise, times_ms
 from preblock.export.graph import exportable
 from preblock.export.to_onnx import ONNX
+from preblock.hardware import one_thread
 from preblock.inference import bundled
 from preblock.models.pretrained import quiet_transformers
-from preblock.tasks.hardware import one_thread
 from preblock.training.loading import load_model
 
 TITLE = "Median time of one decision, front end included, on one thread"

@@ -10,13 +10,12 @@ import pandas as pd
 import torch
 from torch import nn
 
+from preblock.data.batches import Examples, TrainingBatches
 from preblock.data.features import Windows
+from preblock.hardware import best_device, best_precision
 from preblock.labels import HEADS
 from preblock.models.cnn import EMBEDDING_SIZE, WIDTHS
 from preblock.tasks import fitting
-from preblock.tasks.hardware import best_device, best_precision
-from preblock.tasks.inference import build
-from preblock.tasks.task import FoldData
 from preblock.training import settings
 
 TITLE = "Training the paper's CNN"
@@ -32,14 +31,9 @@ def measure(model: str | None) -> list[dict[str, Any]]:
     plain = _plain_clips_per_s(
         features, labels, config["batch_size"], device
     )  # before malloc is tuned
-    fold = FoldData(Windows(features, np.arange(clips)[:, None]), labels, labels[:0])
-    for epochs in (1, 3):  # the first is the warm-up
-        task = settings.build_task(config, build(config["model"]["network"]))
-        data = task.data_module(fold, config["batch_size"], config["seed"])
-        with tempfile.TemporaryDirectory() as scratch:
-            ours = fitting.fit(
-                task, data, config["trainer"], Path(scratch), lambda *_: None, epochs=epochs
-            )
+    with tempfile.TemporaryDirectory() as scratch:
+        for epochs in (1, 3):  # the first is the warm-up
+            ours = _our_fit(config, features, labels, Path(scratch, str(epochs)), epochs)
     return [
         {
             "device": device.type,
@@ -49,6 +43,19 @@ def measure(model: str | None) -> list[dict[str, Any]]:
             "ratio": ours.clips_per_s / plain,
         }
     ]
+
+
+def _our_fit(
+    config: dict[str, Any], features: np.ndarray, labels: pd.DataFrame, work: Path, epochs: int
+) -> Any:
+    task: Any = settings.build_task(config)
+    task.heads, task.positive_share = HEADS, dict.fromkeys(("event", "target"), 0.3)
+    task.network = task.new_network().to(memory_format=torch.channels_last)
+    windows = Windows(features, np.arange(len(features))[:, None])
+    train = Examples.of_clips(windows, labels.assign(target=labels["preblock"]))
+    data = settings.build_data(config, task).serving(train, None, TrainingBatches)
+    fitting.fit(task, data, config["trainer"], work, None, epochs=epochs)
+    return fitting.Fit.read(work)
 
 
 def plain_cnn() -> nn.Sequential:

@@ -1,72 +1,110 @@
-"""Features computed once into a memory-mapped cache, named by the sound and the settings."""
+"""The one cache: what a front end makes of each stretch of sound, computed once."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import batched, groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+import pandas as pd
 
 from preblock import audio
 from preblock.console import track
 from preblock.corpora.audit import Span
 from preblock.data import augmentation
 from preblock.data.pairing import NONE
-from preblock.files import cached, digest
+from preblock.files import atomic, cache_dir, digest
+from preblock.hardware import one_thread
 
-CACHE_VERSION = 1  # raise it when the same settings would give other features
-BATCH_CLIPS = 16
+CACHE_VERSION = 2  # raise it when the same settings would give other features
 
-Extractor = Callable[[np.ndarray], np.ndarray]  # (clips, samples) -> (clips, ...)
+Extract = Callable[[list[audio.Samples]], Sequence[np.ndarray] | np.ndarray]
+
+
+@dataclass(frozen=True)
+class Extractor:
+    settings: Any  # all that its output depends on
+    load: Callable[[], Extract]  # called only if the cache lacks something; it must pickle
+    batch: int = 1  # sounds in one call
+    threads: int = 1  # calls at once
+
+
+class Features:
+    """An array for each row of `spans`.
+
+    Each has a file of its own, so that a stopped job loses none, and all folds, subsets and
+    experiments share them. No file stays open: a process may hold as few as 256.
+    """
+
+    def __init__(self, spans: pd.Series, extractor: Extractor) -> None:
+        self.spans, self.extractor = spans, extractor
+        folder = cache_dir() / "features" / digest([CACHE_VERSION, extractor.settings])
+        self.paths = {row: folder / f"{digest(span.digest)}.npy" for row, span in spans.items()}
+        if lacking := [row for row, path in self.paths.items() if not path.exists()]:
+            self._compute(lacking)
+
+    def __getitem__(self, row: int) -> np.ndarray:
+        return self._load(row)
+
+    def cut(self, row: int, where: Any) -> np.ndarray:
+        """A slice of a long array, without reading the rest."""
+        return np.array(self._load(row, "r")[where])
+
+    def length(self, row: int) -> int:
+        return len(self._load(row, "r"))
+
+    def _load(self, row: int, mmap_mode: Literal["r"] | None = None) -> np.ndarray:
+        try:
+            return np.load(self.paths[row], mmap_mode)
+        except FileNotFoundError, EOFError, ValueError:  # deleted, cut short or overwritten
+            self._compute([row])
+            return np.load(self.paths[row], mmap_mode)
+
+    def _compute(self, rows: list[int]) -> None:
+        spans, extract = {self.paths[row]: self.spans[row] for row in rows}, self.extractor.load()
+        paths = sorted(spans, key=spans.__getitem__)
+        sounds = zip(paths, read_spans([spans[path] for path in paths]), strict=True)
+
+        def compute(batch: tuple[tuple[Path, audio.Samples], ...]) -> None:
+            arrays = extract([sound for _, sound in batch])
+            for (path, _), array in zip(batch, arrays, strict=True):
+                with atomic(path) as draft:
+                    np.save(draft, array)
+
+        batches, threads = (
+            batched(sounds, self.extractor.batch, strict=False),
+            self.extractor.threads,
+        )
+        with one_thread() if threads > 1 else nullcontext(), ThreadPoolExecutor(threads) as pool:
+            # With one thread, the work stays in this one: PyTorch's MPS fails in any other.
+            done = pool.map(compute, batches, buffersize=threads) if threads > 1 else None
+            total = -(-len(paths) // self.extractor.batch)
+            list(track(done or map(compute, batches), "Computing features", total))
 
 
 @dataclass(frozen=True)
 class Windows:
     """What a model hears for each row of a clips table: (rows, clips heard, *feature shape)."""
 
-    features: np.ndarray | Path  # a path is mapped on use, so worker processes share the pages
+    features: Features | np.ndarray
     index: np.ndarray  # (rows, clips heard) into `features`; NONE is padding
 
+    @classmethod
+    def of(cls, heard: list[list[Span | None]], extractor: Extractor) -> Windows:
+        spans = {span.digest: span for history in heard for span in history if span}
+        number = {name: number for number, name in enumerate(spans)}
+        index = [[number[span.digest] if span else NONE for span in each] for each in heard]
+        return cls(Features(pd.Series(list(spans.values())), extractor), np.array(index))
+
     def __getitem__(self, rows: np.ndarray) -> np.ndarray:
-        features, index = self.distinct(), self.index[rows]
-        windows = np.asarray(features[index])
+        index = self.index[rows]
+        arrays = [self.features[number] for number in index.clip(min=0).flat]
+        windows = np.stack(arrays).reshape(*index.shape, *arrays[0].shape)
         windows[index == NONE] = 0
         return windows
-
-    def distinct(self) -> np.ndarray:
-        """Each clip's features once."""
-        if isinstance(self.features, Path):
-            return np.load(self.features, mmap_mode="r")
-        return self.features
-
-
-def cached_windows(
-    heard: list[list[Span | None]], settings: Any, make_extractor: Callable[[], Extractor]
-) -> Windows:
-    """`make_extractor` is called only if the cache lacks these features."""
-    by_digest = {span.digest: span for history in heard for span in history if span}
-    row_of = {name: row for row, name in enumerate(sorted(by_digest))}
-
-    def build(path: Path) -> None:
-        spans, extract = sorted(by_digest.values()), make_extractor()
-        windows = map(audio.fit_to_window, read_spans(spans))
-        with path.open("wb") as file:
-            for first in track(range(0, len(spans), BATCH_CLIPS), "Computing features"):
-                batch = extract(np.stack(list(islice(windows, BATCH_CLIPS))))
-                if first == 0:
-                    header = np.lib.format.header_data_from_array_1_0(np.ascontiguousarray(batch))
-                    header["shape"] = (len(spans), *batch.shape[1:])
-                    np.lib.format.write_array_header_1_0(file, header)
-                    data_start = file.tell()
-                # Plain writes, since a full disk under a memory map is a crash and not an error.
-                for span, features in zip(spans[first : first + len(batch)], batch, strict=True):
-                    file.seek(data_start + row_of[span.digest] * features.nbytes)
-                    file.write(features.tobytes())
-
-    path = cached(f"features/{digest([CACHE_VERSION, settings, list(row_of)])}.npy", build)
-    index = [[row_of[span.digest] if span else NONE for span in history] for history in heard]
-    return Windows(path, np.array(index))
 
 
 def read_spans(spans: Sequence[Span]) -> Iterator[audio.Samples]:

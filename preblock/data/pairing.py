@@ -34,7 +34,9 @@ def pair(clips: pd.DataFrame, rule: str) -> pd.DataFrame:
 
 def with_targets(clips: pd.DataFrame, target: np.ndarray) -> pd.DataFrame:
     """Add each target's row number, place and labels, all missing where there is no target."""
-    found = clips[["start", "stop", "event", *TYPES]].reindex(target).set_axis(clips.index)
+    found = (
+        clips[["speaker", "start", "stop", "event", *TYPES]].reindex(target).set_axis(clips.index)
+    )
     position = np.select(
         [found["start"] >= clips["stop"], found["stop"] <= clips["start"]],
         ["follows", "precedes"],
@@ -42,6 +44,7 @@ def with_targets(clips: pd.DataFrame, target: np.ndarray) -> pd.DataFrame:
     )
     return clips.assign(
         target=target,
+        target_speaker=found["speaker"],
         target_start=found["start"],
         target_stop=found["stop"],
         target_position=pd.Series(position, clips.index, dtype="str").where(target != NONE),

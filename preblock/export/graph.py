@@ -8,8 +8,8 @@ from preblock.export.window_graph import Exportable, WindowGraph
 from preblock.models.log_mel import LogMel
 from preblock.models.pretrained import WhisperFrames
 from preblock.models.spectrum import PortableLogMel, UnpaddedLogMel
+from preblock.tasks.building import build
 from preblock.tasks.checkpoint import Checkpoint
-from preblock.tasks.inference import build
 
 
 def has_portable_front_end(checkpoint: Checkpoint) -> bool:

@@ -24,14 +24,14 @@ class HopGraph(Exportable):
         super().__init__(checkpoint, *rest)
         self.rule, hop_s = checkpoint.rate_rule, self.description.hop_s
         self.hops = round(WINDOW_S / hop_s)
-        self.fading = 0.5 ** (hop_s / self.rule["half_life_s"])
+        self.fading = 0.5 ** (hop_s / self.rule.get("half_life_s", hop_s))
         hop = torch.zeros(1, round(hop_s * SAMPLE_RATE_HZ))
         self._step(hop, memory := Memory())
         self.sizes = [each.shape[1] for each in memory.kept]
         self.description = replace(
             self.description,
             input_shape=[hop.shape[1]],
-            outputs=[*self.heads, "preblock_with_rate"],
+            outputs=self.heads + ["preblock_with_rate"] * bool(self.rule),
             state_size=sum(self.sizes),
         )
 
@@ -47,6 +47,8 @@ class HopGraph(Exportable):
         frames = self.front_end(memory.recall(samples, self.front_end.hop))
         logits = self.network.decide(self.network.encode(frames, memory.recall), memory.recall)
         scores, speaking = self.calibrated(logits), audible(peaks)
+        if not self.rule:  # it learned from clips with no pairs
+            return scores * speaking
         # The first hops do not fill a window, and silence says nothing of the speaker.
         whole = memory.recall(torch.ones_like(speaking), self.hops - 1)[:, :1]
         evidence = torch.cat([scores[:, :1], whole], dim=1) * (whole * speaking / self.hops)

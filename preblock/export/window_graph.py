@@ -39,7 +39,7 @@ class Exportable(nn.Module):
             thresholds=checkpoint.thresholds,
             training_data={
                 "corpora": lineage.corpora,
-                "clips": len(lineage.heard),
+                "clips": lineage.clips,
                 "simulated": lineage.simulated,
                 "private_use_only": lineage.restricted,
             },

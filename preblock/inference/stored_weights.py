@@ -8,6 +8,7 @@ import numpy as np
 
 from preblock.errors import PreblockError
 from preblock.files import atomic
+from preblock.inference.renamed import with_current_targets
 
 FORMAT_VERSION = 1
 
@@ -25,4 +26,4 @@ def load(path: Path, prefix: str = "") -> tuple[dict[str, np.ndarray], dict[str,
             raise PreblockError(f"{path}: made by a newer preblock; upgrade to open it")
         names = [name for name in stored if name not in ("format_version", "model")]
         arrays = {name: stored[name] for name in names if name.startswith(prefix)}
-        return arrays, json.loads(stored["model"].item())
+        return arrays, with_current_targets(json.loads(stored["model"].item()))

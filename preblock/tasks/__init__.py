@@ -1,1 +1,1 @@
-"""What is learned, and how: Lightning tasks, losses and scikit-learn probes."""
+"""What is learned, and how it is scored: one base class, then a file or folder a task."""

@@ -5,19 +5,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 import torch
 from hydra.utils import get_class
 from torch import Tensor, nn
 
-from preblock.corpora.corpus import Corpus
-from preblock.corpora.sep28k import LABEL_FILES
+from preblock.data.lineage import Lineage
 from preblock.errors import PreblockError
 from preblock.files import atomic
+from preblock.inference.renamed import with_current_targets
 from preblock.models.causal import CausalNet
-from preblock.tasks.inference import build
+from preblock.tasks.building import build, require_safe
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def save_tensors(contents: object, path: Path) -> None:
@@ -25,42 +24,6 @@ def save_tensors(contents: object, path: Path) -> None:
     torch.save(contents, held := io.BytesIO())
     with atomic(path) as draft:
         draft.write_bytes(held.getbuffer())
-
-
-def is_causal(model: dict[str, Any]) -> bool:
-    return issubclass(get_class(model["network"]["_target_"]), CausalNet)
-
-
-@dataclass(frozen=True)
-class Lineage:
-    """What a model learned from, itself or through a teacher or its starting weights."""
-
-    corpora: list[str] = field(default_factory=list)
-    heard: list[str] = field(default_factory=list)  # digests of the clips that it trained on
-    simulated: bool = False
-    restricted: bool = False
-    episodes: list[str] = field(default_factory=list)  # of a public corpus, whose names are fixed
-
-    @classmethod
-    def of(cls, corpus: Corpus, rows: pd.DataFrame) -> Lineage:
-        heard = sorted({span.digest for span in rows["span"]})
-        public = corpus.name in LABEL_FILES and not corpus.simulated
-        episodes = sorted(set(rows["episode"])) if public else []
-        return cls([corpus.name], heard, corpus.simulated, corpus.restricted, episodes)
-
-    def __or__(self, other: Lineage) -> Lineage:
-        return Lineage(
-            sorted({*self.corpora, *other.corpora}),
-            sorted({*self.heard, *other.heard}),
-            self.simulated or other.simulated,
-            self.restricted or other.restricted,
-            sorted({*self.episodes, *other.episodes}),
-        )
-
-    def has_heard(self, rows: pd.DataFrame) -> pd.Series:
-        digests = [span.digest if span else None for span in rows["span"]]
-        same_sound = pd.Series(digests, rows.index, dtype=object).isin(self.heard)
-        return same_sound | rows["episode"].isin(self.episodes)  # another download may differ
 
 
 @dataclass(frozen=True)
@@ -81,7 +44,11 @@ class Checkpoint:
 
     @property
     def keeps_state(self) -> bool:
-        return is_causal(self.model)
+        return issubclass(get_class(self.model["network"]["_target_"]), CausalNet)
+
+    def fits(self, model: dict[str, Any]) -> bool:
+        """Whether its weights are those of a model with this config."""
+        return all(self.model[part] == model[part] for part in ("front_end", "network"))
 
     def network(self) -> nn.Module:
         network = build(self.model["network"])
@@ -95,6 +62,9 @@ class Checkpoint:
     @classmethod
     def load(cls, path: Path) -> Checkpoint:
         fields = torch.load(path, "cpu", weights_only=True)
-        if fields.pop("format_version") > FORMAT_VERSION:
+        if (version := fields.pop("format_version")) > FORMAT_VERSION:
             raise PreblockError(f"{path}: made by a newer preblock; upgrade to open it")
-        return cls(**fields | {"lineage": Lineage(**fields["lineage"])})
+        model = with_current_targets(fields["model"])
+        require_safe(model, f"the checkpoint {path.name}")
+        lineage = (Lineage.from_version_1 if version == 1 else Lineage)(**fields["lineage"])
+        return cls(**fields | {"model": model, "lineage": lineage})

@@ -1,6 +1,7 @@
 """Teach the causal network what a probe on a pretrained encoder hears."""
 
 from collections.abc import Callable
+from dataclasses import field, fields
 from typing import Any
 
 import numpy as np
@@ -9,17 +10,21 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from preblock.data.clip_module import ClipDataModule
+from preblock.data.batches import Batch, Examples
 from preblock.data.copies import SOFT_LABELS
 from preblock.data.features import Windows
-from preblock.data.row_module import Batch
+from preblock.data.lineage import Lineage
+from preblock.inference import bundled
 from preblock.labels import TYPED_HEADS
 from preblock.models.causal import CausalNet
-from preblock.tasks.inference import build, run_network
-from preblock.tasks.losses import BalancedBce, distillation, mean_where
-from preblock.tasks.soft_probe import SoftProbeTask
-from preblock.tasks.sources import Plan
-from preblock.tasks.task import FoldData
+from preblock.tasks.augmented import AugmentedTask
+from preblock.tasks.building import build, factory
+from preblock.tasks.checkpoint import Checkpoint
+from preblock.tasks.clips import ClipTask
+from preblock.tasks.fitting import Fit
+from preblock.tasks.losses import distillation, mean_where
+from preblock.tasks.prediction import predict_clips
+from preblock.tasks.task import Config, Fold
 from preblock.tasks.two_head import TwoHeadTask
 
 WINDOW_FRAMES = 48  # the student's frames in a window, were none lost to its context
@@ -30,63 +35,51 @@ TEMPERATURE = 2.0
 WARM_UP_SHARE = 0.05
 
 
-class DistillationTask(TwoHeadTask):
+class DistillationTask(AugmentedTask, TwoHeadTask):
     """The student matches the teacher's scores and frames, and the labels where there are any.
 
-    The teacher is fitted here, on this fold's training episodes alone.
+    The teacher is fitted here, on this fold's training clips alone.
     """
 
-    plain_settings = ("teacher",)
-    network: CausalNet
+    teacher: Config
+    label_weight: float
+    frame_weight: float
+    tuning: dict[str, float]
+    continue_last_fold: bool = False
+    network: CausalNet = field(init=False)
 
-    def __init__(
-        self,
-        teacher: dict[str, Any],
-        copies: Plan,
-        label_weight: float,
-        frame_weight: float,
-        tuning: dict[str, float],
-        **two_head: Any,
-    ) -> None:
-        super().__init__(preblock_loss=BalancedBce(), **two_head)
-        self.teacher, self.copies = teacher, copies
-        self.label_weight, self.frame_weight = label_weight, frame_weight
-        self.tuning, self.rate_share = tuning, 1.0
+    def __post_init__(self) -> None:
+        self.rate_share = 1.0
+        if self.init_from:  # frames taught it to listen; labels are what is new
+            self.rate_share, self.frame_weight = self.tuning["lr_share"], 0
+            self.label_weight = self.tuning["label_weight"]
+
+    def lineage(self, fold: Fold) -> Lineage:
+        first = self._first_teacher()
+        return super().lineage(fold) | (first.lineage if first else Lineage())
+
+    def examples(self, fold: Fold, windows: Windows) -> tuple[Examples, Examples]:
         self.readers = nn.ModuleList(nn.Conv1d(self.network.width, COMPONENTS, 1) for _ in DELAYS)
-
-    def data_module(self, fold: FoldData, batch_size: int, seed: int) -> ClipDataModule:
-        assert fold.sources is not None
-        self.seed, front_end = seed, self.teacher["model"]["front_end"]
-        if fold.tuning:  # frames taught it to listen; labels are what is new
-            self.rate_share, self.label_weight = (
-                self.tuning["lr_share"],
-                self.tuning["label_weight"],
-            )
-            self.frame_weight = 0
-        probe = fold.first_teacher or build(self.teacher["model"]["network"])
-        teacher: SoftProbeTask = build(self.teacher["task"], _partial_=True)(network=probe)
-        teacher.fit(fold, front_end)
-        sets = list(fold.sources.training_sets(fold.train, self.copies, front_end))
-        summarise = _principal_frames(*sets[0])
+        if self.continue_last_fold and fold.earlier and (fit := Fit.read(fold.earlier[-1])):
+            self.load_state_dict(fit.weights)
+        teacher = self._fitted_teacher(fold)
+        sets = list(self.training_sets(fold, self.teacher["model"]["front_end"]))
         logits, frames = (
             np.concatenate(
-                [
-                    run_network(teacher.network, windows, table.index.to_numpy(), forward)
-                    for table, windows in sets
-                ]
+                [predict_clips(teacher, w, t.index, self.accelerator, forward) for t, w in sets]
             )
-            for forward in (None, summarise)
+            for forward in (None, _principal_frames(*sets[0]))
         )
         self.teacher_logits, self.teacher_frames = map(torch.from_numpy, (logits, frames))
-        heard = [
-            windows[table.index.to_numpy()]
-            for table, windows in fold.sources.training_sets(fold.train, self.copies)
-        ]
-        features = np.concatenate([*heard, fold.windows[fold.val.index.to_numpy()]])[:, 0]
+        heard = [each[table.index.to_numpy()] for table, each in self.training_sets(fold)]
+        features = np.concatenate(heard)[:, 0]
         train = pd.concat([table for table, _ in sets], ignore_index=True)
-        val = self.labels(fold.val, fold).set_axis(np.arange(len(train), len(features)))
-        windows = Windows(features, np.arange(len(features))[:, None])
-        return ClipDataModule(windows, train.assign(row=train.index), val, batch_size, seed)
+        return (
+            Examples.of_clips(
+                Windows(features, np.arange(len(features))[:, None]), train.assign(row=train.index)
+            ),
+            Examples.of_clips(windows, self.labels(fold.val.clips, fold)),
+        )
 
     def loss(self, batch: Batch) -> Tensor:
         rows = batch["row"].long().cpu()
@@ -111,7 +104,7 @@ class DistillationTask(TwoHeadTask):
         return loss
 
     def configure_optimizers(self) -> Any:
-        optimizer = self.make_optimizer(self.parameters())
+        optimizer = self.optimizer(self.parameters())
         steps = int(self.trainer.estimated_stepping_batches)
         factors = self.rate_share * np.minimum(
             (np.arange(steps + 1) + 1) / (WARM_UP_SHARE * steps),
@@ -119,6 +112,21 @@ class DistillationTask(TwoHeadTask):
         )
         schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: float(factors[step]))
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
+
+    def _first_teacher(self) -> Checkpoint | None:
+        """When the bundled student is tuned, its teacher starts from the bundled one."""
+        if self.init_from not in bundled.NAMES or self.recalibrate:
+            return None
+        found = Checkpoint.load(bundled.checkpoint_path(bundled.RECORDINGS))
+        return found if found.fits(self.teacher["model"]) else None
+
+    def _fitted_teacher(self, fold: Fold) -> nn.Module:
+        shared = {each.name: getattr(self, each.name) for each in fields(ClipTask) if each.init}
+        shared |= {"model": self.teacher["model"], "read_speech": self.read_speech}
+        task, first = factory(self.teacher["task"])(**shared), self._first_teacher()
+        task.dataset, task.heads = self.dataset, self.heads
+        task.learn(network := first.network() if first else build(task.model["network"]), fold)
+        return network
 
 
 def _principal_frames(table: pd.DataFrame, windows: Windows) -> Callable[[Tensor], Tensor]:

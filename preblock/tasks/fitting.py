@@ -1,135 +1,150 @@
-"""Drive Lightning for one fit: stopping, checkpoints, resuming and curves."""
+"""Drive Lightning for one fit: stopping, checkpoints and resuming."""
 
 import logging
 import os
 import time
 import warnings
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
 from lightning import Callback, LightningModule, Trainer
-from lightning.pytorch.callbacks import EarlyStopping
+from lightning.pytorch.callbacks import EarlyStopping, ModelCheckpoint
+from lightning.pytorch.loggers import Logger
+from lightning.pytorch.plugins.environments import LightningEnvironment
 from lightning.pytorch.plugins.io import TorchCheckpointIO
 
 from preblock.console import say
-from preblock.data.row_module import RoundsDataModule, RowDataModule
+from preblock.data.module import CorpusDataModule
+from preblock.hardware import best_device, best_precision
 from preblock.tasks.checkpoint import save_tensors
-from preblock.tasks.hardware import best_device, best_precision
-from preblock.tasks.learner import Learner
 
-LogMetrics = Callable[[Mapping[str, float], int], None]
-LAST_CHECKPOINT = "last.ckpt"
+LAST, BEST = "last.ckpt", "best.ckpt"
 
 
 @dataclass(frozen=True)
 class Fit:
-    epochs: int  # of the weights that were kept
+    """A finished fit, and the weights that it keeps."""
+
+    weights: dict[str, torch.Tensor]
+    epochs: int
+    is_best: bool  # whether validation chose them
     clips_per_s: float
 
+    @classmethod
+    def read(cls, folder: Path) -> Fit | None:
+        if not (folder / LAST).exists() or not (last := _load(folder / LAST))["done"]:
+            return None
+        is_best, speed = (folder / BEST).exists(), last["callbacks"][Progress.__qualname__]
+        kept = _load(folder / BEST) if is_best else last
+        return cls(
+            kept["state_dict"], kept["epoch"] + 1, is_best, speed["clips"] / speed["seconds"]
+        )
 
-class AtomicCheckpoints(TorchCheckpointIO):
-    def save_checkpoint(self, checkpoint: Any, path: Any, storage_options: Any = None) -> None:
-        save_tensors(checkpoint, Path(path))
 
+class Progress(Callback):
+    """Print each epoch's curves, time its steps, and end after `last_epoch`."""
 
-class Keeper(Callback):
-    """After each epoch, log its curves and save all that resuming needs, in one file.
-
-    The weights to keep are part of that file, so a kill cannot part them from their score.
-    """
-
-    def __init__(self, path: Path, monitor: str | None, last_epoch: int, log: LogMetrics) -> None:
-        self.path, self.monitor, self.last_epoch, self.log_metrics = path, monitor, last_epoch, log
-        self.state: dict[str, Any] = {"best": -1.0, "clips": 0, "seconds": 0.0, "done": False}
-        self._tick_s = 0.0
+    def __init__(self, last_epoch: int, unit: str) -> None:
+        self.last_epoch, self.unit = last_epoch, unit
+        self.speed, self.began_s = {"clips": 0.0, "seconds": 0.0}, 0.0
 
     def state_dict(self) -> dict[str, Any]:
-        return self.state
+        return self.speed
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        self.state = state_dict
+        self.speed = state_dict
 
     def on_train_epoch_start(self, trainer: Trainer, task: LightningModule) -> None:
-        self._tick_s = time.perf_counter()
+        self.began_s = time.perf_counter()
 
     def on_train_batch_end(
         self, trainer: Trainer, task: LightningModule, loss: Any, batch: Any, index: int
     ) -> None:
-        float(loss["loss"])  # waits for an accelerator to finish the step
-        now_s = time.perf_counter()
-        self.state["clips"] += len(batch["features"]) * trainer.world_size
-        self.state["seconds"] += now_s - self._tick_s
-        self._tick_s = now_s
+        self.speed["clips"] += len(batch["features"]) * trainer.world_size
+        if trainer.is_last_batch:
+            float(loss["loss"])  # waits for an accelerator, once an epoch
+            self.speed["seconds"] += time.perf_counter() - self.began_s
 
-    def on_train_epoch_end(self, trainer: Trainer, task: Any) -> None:
-        epoch = trainer.current_epoch + 1
-        curves = {name: float(value) for name, value in trainer.callback_metrics.items()}
-        score = curves[self.monitor] if self.monitor else float(epoch)
-        if score > self.state["best"]:
-            weights = {name: each.cpu().clone() for name, each in task.network.state_dict().items()}
-            self.state |= {"best": score, "epochs": epoch, "weights": weights}
+    def on_train_epoch_end(self, trainer: Trainer, task: LightningModule) -> None:
+        epoch, curves = trainer.current_epoch + 1, sorted(trainer.callback_metrics.items())
         trainer.should_stop |= epoch >= self.last_epoch
-        self.state["done"] = trainer.should_stop
         if trainer.is_global_zero:
-            self.log_metrics(curves, epoch)
-            shown = {name: value for name, value in curves.items() if "target" not in name}
-            unit = "round" if isinstance(trainer.datamodule, RoundsDataModule) else "epoch"  # type: ignore[attr-defined]
-            line = "  ".join(f"{name} {value:.3f}" for name, value in sorted(shown.items()))
-            say(f"  {unit} {epoch:>2}/{self.last_epoch}  {line}")
-        trainer.save_checkpoint(self.path, weights_only=False)
+            shown = [f"{k} {v:.3f}" for k, v in curves if "/" in k and "target" not in k]
+            say(f"  {self.unit} {epoch:>2}/{self.last_epoch}  {'  '.join(shown)}")
+
+    def on_save_checkpoint(self, trainer: Trainer, task: LightningModule, saved: Any) -> None:
+        saved["done"] = trainer.should_stop  # resumed, Lightning would train one more epoch
+
+
+class BestCheckpoint(ModelCheckpoint):
+    """Lightning's own forgets its best score once the store has moved."""
+
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        path, score = str(Path(str(self.dirpath), BEST)), state_dict["best_model_score"]
+        here = {"dirpath": self.dirpath, "best_k_models": {path: score}}
+        here |= {"best_model_path": path, "kth_best_model_path": path}
+        super().load_state_dict(state_dict | here)
+
+
+class AtomicCheckpoints(TorchCheckpointIO):
+    """Lightning's own drafts in the system's temporary folder, from where a move is a copy."""
+
+    def save_checkpoint(self, checkpoint: Any, path: Any, storage_options: Any = None) -> None:
+        save_tensors(checkpoint, Path(path))
 
 
 def fit(
-    task: Learner,
-    data: RowDataModule,
+    task: LightningModule,
+    data: CorpusDataModule,
     options: dict[str, Any],
     folder: Path,
-    log: LogMetrics,
-    patience: int | None = None,
+    logger: Logger | None,
+    monitor: str | None = None,
+    patience: int = 0,
     epochs: int | None = None,
-) -> Fit:
+) -> None:
     """Train, or go on from what `folder` holds, and leave the weights to keep in the task.
 
-    With `patience` those are the best on validation; without it, the last. `epochs` ends the
+    With `monitor` those are the best on validation; without it, the last. `epochs` ends the
     schedule early without changing its shape.
     """
-    path = folder / LAST_CHECKPOINT
+    if not Fit.read(folder):
+        saving: Any = {"save_on_train_epoch_end": True, "enable_version_counter": False}
+        callbacks: list[Callback] = []
+        if monitor:
+            callbacks += [
+                EarlyStopping(monitor, 0, patience, mode="max", check_on_train_epoch_end=True),
+                BestCheckpoint(
+                    folder, "best", monitor, mode="max", save_weights_only=True, **saving
+                ),
+            ]
+        callbacks.append(ModelCheckpoint(folder, "last", **saving))
+        ours = {"callbacks": callbacks, "logger": logger or False, "enable_checkpointing": True}
+        ours |= {} if data.val else {"limit_val_batches": 0}
+        trainer = quiet_trainer(**ours | _for_this_machine(options))
+        batches = data.sampler(trainer)
+        trainer.fit_loop.max_epochs = count = batches.count(options["max_epochs"])
+        trainer.callbacks.insert(0, Progress(epochs or count, batches.unit))  # type: ignore[attr-defined]
+        last = folder / LAST
+        trainer.fit(
+            task.train(), data, ckpt_path=last if last.exists() else None, weights_only=True
+        )
+    if not (found := Fit.read(folder)):
+        raise KeyboardInterrupt  # as when `trainer.max_time` runs out: the same command goes on
+    task.load_state_dict(found.weights)
 
-    def saved() -> dict[str, Any]:
-        return torch.load(path, "cpu", weights_only=True)["callbacks"][Keeper.__qualname__]
 
-    if not (path.exists() and saved()["done"]):
-        monitor = task.monitor if patience else None
-        callbacks: list[Callback] = [Keeper(path, monitor, epochs or options["max_epochs"], log)]
-        if patience:
-            stop = EarlyStopping(
-                task.monitor, 0, patience, mode="max", check_on_train_epoch_end=True
-            )
-            callbacks.insert(0, stop)
-        trainer = make_trainer(options, callbacks, validate=len(data.val.numbers) > 0)
-        trainer.fit(task, data, ckpt_path=path if path.exists() else None, weights_only=True)
-    state = saved()
-    task.network.load_state_dict(state["weights"])
-    return Fit(state["epochs"], state["clips"] / state["seconds"])
-
-
-def make_trainer(options: dict[str, Any], callbacks: list[Callback], validate: bool) -> Trainer:
+def quiet_trainer(**options: Any) -> Trainer:
     for name in ("lightning.pytorch", "lightning.fabric"):
         logging.getLogger(name).setLevel(logging.WARNING)
     warnings.filterwarnings("ignore", module="lightning")
-    options = dict(options)
-    device = best_device(options["accelerator"])
-    if options["precision"] == "auto":
-        options["precision"] = best_precision(device)
-    if options["strategy"] in ("auto", "ddp") and options["devices"] != 1:
-        # Plain "ddp" would run the whole command again in each process; this runs only the fit.
-        options["strategy"] = "ddp" if launched_rank() is not None else "ddp_spawn"
-    fixed: dict[str, Any] = {
-        "deterministic": "warn" if device.type == "cuda" else None,
-        "limit_val_batches": None if validate else 0,
+    plugins: list[Any] = [AtomicCheckpoints()]
+    if launched_rank() is None or "strategy" not in options:
+        # Else Lightning takes any Slurm job for its launcher, and each process for rank 0.
+        plugins.append(LightningEnvironment())
+    defaults: dict[str, Any] = {
         "num_sanity_val_steps": 0,
         "use_distributed_sampler": False,
         "logger": False,
@@ -137,7 +152,7 @@ def make_trainer(options: dict[str, Any], callbacks: list[Callback], validate: b
         "enable_progress_bar": False,
         "enable_model_summary": False,
     }
-    return Trainer(callbacks=callbacks, plugins=[AtomicCheckpoints()], **(fixed | options))
+    return Trainer(plugins=plugins, **defaults | options)
 
 
 def launched_rank() -> int | None:
@@ -146,3 +161,20 @@ def launched_rank() -> int | None:
         if rank in os.environ and int(os.environ.get(size, 1)) > 1:
             return int(os.environ[rank])
     return None
+
+
+def _for_this_machine(options: dict[str, Any]) -> dict[str, Any]:
+    device = best_device(options["accelerator"])
+    options = {"deterministic": "warn" if device.type == "cuda" else None} | options
+    if options["precision"] == "auto":
+        options["precision"] = best_precision(device)
+    if options["strategy"] in ("auto", "ddp") and launched_rank() is not None:
+        options["strategy"] = "ddp"
+    elif options["strategy"] in ("auto", "ddp"):
+        # Plain "ddp" would run the whole command again in each process; this runs only the fit.
+        options["strategy"] = "auto" if options["devices"] == 1 else "ddp_spawn"
+    return options
+
+
+def _load(path: Path) -> dict[str, Any]:
+    return torch.load(path, "cpu", weights_only=True)

@@ -1,34 +1,37 @@
 """Train a fusion of several clips on top of the frozen baseline."""
 
-from dataclasses import replace
+from dataclasses import field
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor
 
-from preblock.data.clip_module import ClipDataModule
+from preblock.data.batches import Examples
 from preblock.data.features import Windows
 from preblock.models.history_gru import HistoryGru
-from preblock.tasks.inference import run_network
-from preblock.tasks.task import FoldData
-from preblock.tasks.two_head import TwoHeadTask
+from preblock.tasks.prediction import predict_clips
+from preblock.tasks.task import Config, Fold
+from preblock.tasks.two_head import BASELINE, TwoHeadTask
 
 
 class FrozenHistoryTask(TwoHeadTask):
-    """Each clip is embedded once, before the first epoch, and so is not augmented."""
+    """Each clip is embedded once, before the first epoch. Only the baseline is augmented."""
 
-    needs_baseline = True
-    network: HistoryGru
+    network: HistoryGru = field(init=False)
 
-    def data_module(self, fold: FoldData, batch_size: int, seed: int) -> ClipDataModule:
-        assert fold.baseline is not None
-        encoder = self.network.encoder
-        encoder.load_state_dict(fold.baseline.state_dict())
-        clips = np.arange(len(fold.windows.distinct()))
-        one_each = Windows(fold.windows.features, clips[:, None])
-        embedded = Windows(run_network(encoder, one_each, clips, encoder.embed), fold.windows.index)
-        self.network.standardise.fit(torch.from_numpy(embedded[fold.train.index.to_numpy()][:, -1]))
-        return super().data_module(replace(fold, windows=embedded), batch_size, seed)
+    def prerequisites(self) -> dict[str, Config]:
+        return self.baseline_settings()
+
+    def examples(self, fold: Fold, windows: Windows) -> tuple[Examples, Examples]:
+        encoder, clips = self.network.encoder, np.arange(windows.index.max() + 1)
+        encoder.load_state_dict(fold.parents[BASELINE].weights)
+        one_each = Windows(windows.features, clips[:, None])
+        vectors = predict_clips(encoder, one_each, pd.Index(clips), self.accelerator, encoder.embed)
+        embedded = Windows(vectors, windows.index)
+        inputs = embedded[fold.train.clips.index.to_numpy()][:, -1]
+        self.network.standardise.fit(torch.from_numpy(inputs))
+        return super().examples(fold, embedded)
 
     def forward(self, features: Tensor) -> Tensor:
         return self.network.fuse(features).float()

@@ -1,45 +1,42 @@
 """Future-guided learning: a teacher that hears the target clip guides the preblock head."""
 
-from typing import Any
-
 import pandas as pd
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from preblock.data.clip_module import ClipDataModule
+from preblock.data.batches import Batch
 from preblock.data.pairing import NONE
-from preblock.data.row_module import Batch
 from preblock.labels import HEADS
-from preblock.tasks.inference import run_network
 from preblock.tasks.losses import distillation
-from preblock.tasks.task import FoldData
-from preblock.tasks.two_head import TwoHeadTask
+from preblock.tasks.prediction import predict_clips
+from preblock.tasks.task import Config, Fold
+from preblock.tasks.two_head import BASELINE, TwoHeadTask
 
 
 class FutureGuidedTask(TwoHeadTask):
     """The baseline is both the frozen teacher and the student's starting point."""
 
-    needs_baseline = True
-    needs_target_audio = True
+    temperature: float
+    alpha: float
 
-    def __init__(self, temperature: float, alpha: float, **two_head: Any) -> None:
-        super().__init__(**two_head)
-        self.temperature, self.alpha = temperature, alpha
+    needs_pairs, needs = True, "target_audio"
 
-    def data_module(self, fold: FoldData, batch_size: int, seed: int) -> ClipDataModule:
-        assert fold.baseline is not None
-        self.network.load_state_dict(fold.baseline.state_dict())
-        return super().data_module(fold, batch_size, seed)
+    def prerequisites(self) -> dict[str, Config]:
+        return self.baseline_settings()
 
-    def labels(self, rows: pd.DataFrame, fold: FoldData) -> pd.DataFrame:
+    def learn(self, network: nn.Module, fold: Fold) -> None:
+        network.load_state_dict(fold.parents[BASELINE].weights)
+        super().learn(network, fold)
+
+    def labels(self, rows: pd.DataFrame, fold: Fold) -> pd.DataFrame:
         """Add the teacher's logit, once, for each row whose target has audio."""
-        assert fold.baseline is not None
         target = rows["target"]
-        target = target[(target != NONE) & (fold.windows.index[target, -1] != NONE)]
+        target = target[(target != NONE) & (self.windows.index[target, -1] != NONE)]
         teacher = pd.Series(index=target.index, dtype=float)
         if len(target):
-            logits = run_network(fold.baseline, fold.windows, target.to_numpy())
-            teacher[:] = logits[:, HEADS.index("event")]
+            baseline, distinct = fold.parents[BASELINE].network(), pd.Index(target.unique())
+            logits = predict_clips(baseline, self.windows, distinct, self.accelerator)
+            teacher[:] = logits[distinct.get_indexer(target), HEADS.index("event")]
         return super().labels(rows, fold).assign(teacher=teacher)
 
     def row_losses(self, logits: Tensor, batch: Batch) -> Tensor:

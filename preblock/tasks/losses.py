@@ -11,7 +11,7 @@ class BalancedBce:
     """Cross-entropy with `pos_weight`, so that both classes weigh the same in all."""
 
     def __call__(self, logits: Tensor, labels: Tensor, positive_share: float) -> Tensor:
-        weight = logits.new_tensor((1 - positive_share) / positive_share)
+        weight = logits.new_full((), (1 - positive_share) / positive_share)
         return binary_cross_entropy_with_logits(logits, labels, pos_weight=weight, reduction="none")
 
 

@@ -1,30 +1,33 @@
 """Class-balanced logistic regression on frozen features."""
 
+from typing import Any
+
 import torch
 from sklearn.linear_model import LogisticRegression
 
+from preblock.errors import PreblockError
 from preblock.labels import HEADS
 from preblock.models.linear import LinearProbe
-from preblock.tasks.task import FoldData, Task
+from preblock.tasks.clips import ClipTask
+from preblock.tasks.task import Fold
 
 
-class ProbeTask(Task):
-    network: LinearProbe
-
-    def __init__(self, network: LinearProbe, inverse_penalty: float = 1.0) -> None:
-        self.network, self.inverse_penalty = network, inverse_penalty
+class ProbeTask(ClipTask):
+    inverse_penalty: float = 1.0
 
     @torch.no_grad()
-    def fit(self, fold: FoldData) -> None:
+    def learn(self, network: Any, fold: Fold) -> None:
         """The fit is copied into the network, so it is stored and scored as any other is."""
-        features = torch.from_numpy(fold.windows[fold.train.index.to_numpy()][:, -1]).float()
-        self.network.standardise.fit(features)
-        scaled = self.network.standardise(features).numpy()
-        for index, head in enumerate(HEADS):
-            labels = fold.train[head]
-            model = LogisticRegression(
-                C=self.inverse_penalty, class_weight="balanced", max_iter=2000
+        if not isinstance(network, LinearProbe) or self.model["clips"] > 1:
+            raise PreblockError("task=probe needs a linear model of one clip, as model=prosody is")
+        rows = fold.train.clips
+        features = torch.from_numpy(self.windows[rows.index.to_numpy()][:, -1]).float()
+        network.standardise.fit(features)
+        scaled = network.standardise(features).numpy()
+        for head in self.heads:
+            fit = LogisticRegression(
+                alpha=1 / self.inverse_penalty, class_weight="balanced", max_iter=2000
             )
-            model.fit(scaled[labels.notna()], labels.dropna())
-            self.network.heads.weight[index] = torch.from_numpy(model.coef_[0])
-            self.network.heads.bias[index] = float(model.intercept_[0])
+            fit.fit(scaled[rows[head].notna()], rows[head].dropna())
+            network.heads.weight[HEADS.index(head)] = torch.from_numpy(fit.coef_[0])
+            network.heads.bias[HEADS.index(head)] = float(fit.intercept_[0])

@@ -7,39 +7,35 @@ import pandas as pd
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from preblock.models.linear import PooledProbe
-from preblock.tasks.inference import run_network
-from preblock.tasks.probe import ProbeTask
-from preblock.tasks.sources import Plan
-from preblock.tasks.task import FoldData
+from preblock.tasks.augmented import AugmentedTask
+from preblock.tasks.prediction import predict_clips
+from preblock.tasks.task import Fold
 
 MAX_STEPS = 200
 
 
-class SoftProbeTask(ProbeTask):
+class SoftProbeTask(AugmentedTask):
     """The penalty pulls toward the starting weights, so a few clips adjust a trained model."""
 
-    network: PooledProbe  # type: ignore[assignment]
+    penalty: float
+    deviation_penalty: float
 
-    def __init__(
-        self, network: PooledProbe, penalty: float, deviation_penalty: float, copies: Plan
-    ) -> None:
-        self.network, self.copies = network, copies
-        self.penalties = torch.tensor([penalty, deviation_penalty], dtype=torch.float32)
-
-    def fit(self, fold: FoldData, front_end: dict[str, Any] | None = None) -> None:
-        assert fold.sources is not None
-        network, tables, pooled = self.network, [], []
-        for table, windows in fold.sources.training_sets(fold.train, self.copies, front_end):
+    def learn(self, network: Any, fold: Fold) -> None:
+        tables, pooled = [], []
+        for table, windows in self.training_sets(fold):
             tables.append(table)
-            pooled.append(run_network(network, windows, table.index.to_numpy(), network.pool))
+            pooled.append(
+                predict_clips(network, windows, table.index, self.accelerator, network.pool)
+            )
         labels = torch.tensor(pd.concat(tables).to_numpy(np.float32))
         if not network.heads.weight.any():
             network.standardise.fit(torch.from_numpy(pooled[0]))
         features = network.standardise(torch.from_numpy(np.concatenate(pooled)))
         start, known = network.heads.weight.detach().clone(), (~labels.isnan()).float()
+        known *= torch.tensor([head in self.heads for head in self.learns])
         # In these units the penalty is the same in every direction, and L-BFGS needs few steps.
-        unit = self.penalties.repeat_interleave(start.shape[1] // 2).rsqrt()
+        penalties = torch.tensor([self.penalty, self.deviation_penalty], dtype=torch.float32)
+        unit = penalties.repeat_interleave(start.shape[1] // 2).rsqrt()
         step = torch.zeros_like(start, requires_grad=True)
         offset = torch.zeros(len(start), requires_grad=True)
         at_start, scaled = network.heads(features).detach(), features * unit

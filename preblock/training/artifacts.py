@@ -6,7 +6,9 @@ import pandas as pd
 import yaml
 
 from preblock.errors import PreblockError
+from preblock.inference.renamed import with_current_targets
 from preblock.metrics.predictions import Predictions
+from preblock.tasks.run_files import LABELS, MODEL, checkpoint_name
 from preblock.training.store import Run
 
 if TYPE_CHECKING:
@@ -14,21 +16,9 @@ if TYPE_CHECKING:
 
 CONFIG = "config.yaml"
 SPLIT = "split.json"
-CALIBRATION = "calibration.json"
-FIELD_CHECKS = "field_checks.json"
 PREDICTIONS = "predictions.parquet"
-LABELS = "labels.parquet"
-MODEL = "model"  # the checkpoint of the run's model; folds' checkpoints bear their own names
 ONNX = "model/model.onnx"
 EVALUATIONS = "evaluations"
-
-
-def checkpoint_name(name: str = MODEL) -> str:
-    return f"checkpoints/{name}.ckpt"
-
-
-def weights_name(name: str = MODEL) -> str:
-    return f"weights/{name}.npz"
 
 
 def require_clip_model(run: Run) -> Run:
@@ -39,7 +29,7 @@ def require_clip_model(run: Run) -> Run:
 
 def config(run: Run) -> dict[str, Any]:
     with run.artifact(CONFIG) as path:
-        return yaml.safe_load(path.read_bytes())
+        return with_current_targets(yaml.safe_load(path.read_bytes()))
 
 
 def table(run: Run, name: str) -> pd.DataFrame:

@@ -6,8 +6,10 @@ from preblock.files import digest
 
 Config = dict[str, Any]
 
-CONTROLS = ("resume", "reuse")  # how to run, not what
+CONTROLS = ("resume", "reuse", "allow_unused", "data")  # how to run, not what
 DATA = ("corpus", "test_corpus", "reference")  # known by their fingerprint
+RUN_ID_FILE = "run_id"  # in each sweep job's folder
+INTERRUPTED = 130  # the exit status of a stopped run
 
 
 def recipe(config: Config) -> Config:

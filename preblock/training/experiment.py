@@ -1,118 +1,165 @@
-"""Run one experiment from start to end."""
+"""The one runner: corpus, dataset and folds, fit, predict, and the table's metrics."""
 
-from collections.abc import Callable
-from functools import cache, partial
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 
-from preblock.console import say
-from preblock.corpora import speechocean762
-from preblock.corpora.audit import count_audio
-from preblock.data.examples import Examples, prepare
+import pandas as pd
+
+from preblock.console import print_table, say
+from preblock.data.dataset import Dataset
+from preblock.data.module import CorpusDataModule
 from preblock.errors import PreblockError
-from preblock.labels import HEADS, UPCOMING
+from preblock.files import atomic
+from preblock.metrics.predictions import OTHER, TEST, Predictions
+from preblock.tasks.clips import START
 from preblock.tasks.fitting import launched_rank
-from preblock.tasks.hardware import best_device
-from preblock.tasks.inference import build, model_windows
-from preblock.training import artifacts, settings
+from preblock.tasks.run_files import LABELS, MODEL
+from preblock.tasks.task import Fold, Task
+from preblock.training import artifacts, exporting, fine_tuning, lifecycle, settings
 from preblock.training.config import Config, run_key
-from preblock.training.folds import FoldTrainer
-from preblock.training.lifecycle import Sweep, run_once
-from preblock.training.record import record
-from preblock.training.starting import Start
+from preblock.training.logger import RunLogger
 from preblock.training.store import FINISHED, Run, Store
 
+PLACE_COLUMNS = ["clip", "episode", "speaker", "group", "severity"]
 
-def run_experiment(config: Config, sweep: Sweep = None) -> Run | None:
+
+def run_experiment(config: Config, sweep: lifecycle.Sweep = None) -> Run | None:
     """Train and evaluate. A rank other than 0 returns no run."""
-    if not isinstance(config["resume"], bool):
-        config = _config_to_resume(str(config["resume"]))
-    settings.check(config)
-    config = settings.with_absolute_roots(config)
-    if settings.is_on_utterances(config):
-        from preblock.training.utterances import run_utterances
-
-        return run_utterances(config, sweep)
-    examples = load_examples(config)
+    config = settings.checked(config)
+    task = settings.build_task(config)
+    data = settings.build_data(config, task)
+    data.setup()
     if config["init_from"]:
-        start = Start.find(str(config["init_from"]))
-        config = config | {"init_from": start.reference}
-        examples = start.without_leaks(config, examples)
-    examples.require_both_classes([*HEADS, _target(config)])
-    if config.get("read_speech"):
-        config = config | {
-            "read_speech": str(speechocean762.read_unrated(config["read_speech"], "train").root)
+        data.dataset = fine_tuning.without_leaks(config, data.dataset)
+    task.review(data.dataset)
+    experiment = Experiment(Store(create=True), config, task, data, sweep)
+    return experiment.follow() if launched_rank() else experiment.lead()
+
+
+@dataclass
+class Experiment:
+    store: Store
+    config: Config
+    task: Task
+    data: CorpusDataModule
+    sweep: lifecycle.Sweep
+
+    def lead(self) -> Run:
+        return lifecycle.run_once(
+            self.store, self.key, self.config, self.data, self.sweep, self._tags, self._train
+        )
+
+    def follow(self) -> None:
+        """Under torchrun or Slurm, the other ranks join each fit and leave the rest to rank 0."""
+        for fold in self._folds(None):
+            self.task.fit(fold)
+
+    @cached_property
+    def key(self) -> str:
+        return run_key(self.config, self.data.fingerprint)
+
+    @cached_property
+    def prerequisites(self) -> dict[str, Run]:
+        """The runs that this one builds on, trained now unless they have been."""
+        runs = {}
+        for name, changes in self.task.prerequisites().items():
+            config = self.config | changes | {"reuse": True}
+            other = replace(self, config=config, task=settings.build_task(config))
+            if launched_rank() is None:
+                other.task.review(self.data.dataset)
+                runs[name] = other.lead()
+            elif found := self.store.search(FINISHED, key=other.key):
+                runs[name] = found[0]
+            else:
+                raise PreblockError(f"with several launched ranks, train experiment={name} first")
+        return runs
+
+    def _tags(self) -> dict[str, object]:
+        other = self.data.other
+        return {f"{name}_run": run.id for name, run in self.prerequisites.items()} | {
+            "family": self.task.analysis.family,
+            "pairing": self.config["pairing"] if settings.uses(self.config, "pairing") else None,
+            "test_corpus": other and other.corpus.name,
         }
-    store = Store(create=True)
-    if launched_rank():
-        _follow(store, config, examples)
-        return None
-    return _lead(store, config, examples, sweep)
+
+    def _folds(self, run: Run | None) -> list[Fold]:
+        dataset, work, folds = self.data.dataset, self.store.work_folder(self.key), []
+        for name in [*dataset.folds, *[MODEL] * self.task.needs_last_fit(dataset)]:
+            train, val, test = (self._part(name, part) for part in ("train", "val", TEST))
+            parents = {key: artifacts.checkpoint(r, name) for key, r in self.prerequisites.items()}
+            if self.config["init_from"]:
+                parents[START] = fine_tuning.starting_checkpoint(self.config, name)
+            fold = Fold(
+                name,
+                train,
+                val,
+                self.data.reference_for(test),
+                self.data,
+                work / name,
+                logger=run and partial(RunLogger, run),
+                prefix=name if len(dataset.folds) > 1 or name == MODEL else "",
+                parents=parents,
+                earlier=tuple(each.work for each in folds) if name == MODEL else (),
+            )
+            folds.append(fold)
+        return folds
+
+    def _part(self, fold: str, part: str) -> Dataset:
+        dataset = self.data.dataset
+        if fold != MODEL:
+            return dataset.of_fold(fold, part)
+        return dataset if part == "train" else replace(dataset, clips=dataset.clips[:0])
+
+    def _train(self, run: Run, files: Path) -> None:
+        folds = self._folds(run)
+        table = pd.concat([self._fold_table(fold, files) for fold in folds], ignore_index=True)
+        table.to_parquet(files / artifacts.PREDICTIONS)
+        notes = self.task.finish(table, folds, files)
+        run.log_folder(files)
+        learned_from = filter(None, (self.data.dataset, self.data.reference))
+        tags = {"restricted": any(each.corpus.restricted for each in learned_from)} | notes.tags
+        for name, value in tags.items():
+            run.set_tag(name, value)
+        run.log_metrics(notes.metrics)
+        exporting.log_model(run, files, self.data.dataset.clips)
+        labels = pd.read_parquet(files / LABELS) if (files / LABELS).exists() else pd.DataFrame()
+        predictions, analysis = Predictions(table, labels), self.task.analysis
+        for part, dataset in ((TEST, self.data.dataset), (OTHER, self.data.other)):
+            if dataset:
+                run.log_metrics(analysis.metrics(predictions, part))
+                corpus = dataset.corpus.name + " (simulated speech)" * dataset.corpus.simulated
+                title = f"{run.name}: test results on {corpus}"
+                print_table(title, *analysis.summary(predictions, part))
+
+    def _fold_table(self, fold: Fold, files: Path) -> pd.DataFrame:
+        """Kept on disk, so that a resumed run does not fit a finished fold again."""
+        if not (path := fold.work / artifacts.PREDICTIONS).exists():
+            say(f"{fold.name}: {len(fold.train):,} training and {len(fold.val):,} validation clips")
+            model = self.task.fit(fold)
+            self.task.save(model, fold, files)
+            parts = {
+                "val": fold.val if self.task.predicts_validation else None,
+                TEST: self._part(fold.name, TEST),
+                OTHER: self.data.other
+                if fold.name == next(iter(self.data.dataset.folds))
+                else None,
+            }
+            tables = [
+                _placed(self.task.predict(model, dataset), dataset).assign(
+                    fold=fold.name, part=part
+                )
+                for part, dataset in parts.items()
+                if dataset
+            ]
+            with atomic(path) as draft:
+                pd.concat(tables or [pd.DataFrame()], ignore_index=True).to_parquet(draft)
+        return pd.read_parquet(path)
 
 
-def load_examples(config: Config) -> Examples:
-    split = settings.splitter(config)
-    examples = prepare(build(config["corpus"]), config["pairing"], split, config["shuffle_labels"])
-    counts = count_audio(examples.clips)
-    lacking = "".join(
-        f", {counts[name]:,} {name}" for name in counts if name != "ok" and counts[name]
+def _placed(rows: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
+    """A task's rows, with whose and which clip each is about."""
+    placed = rows.drop(columns=PLACE_COLUMNS, errors="ignore")
+    return placed.join(dataset.clips[PLACE_COLUMNS], on="row").assign(
+        simulated=dataset.corpus.simulated
     )
-    say(f"{examples.corpus.name}: {counts['ok']:,} clips with audio{lacking}")
-    return examples
-
-
-def _lead(store: Store, config: Config, examples: Examples, sweep: Sweep) -> Run:
-    baseline = cache(partial(_baseline, store, config, examples, sweep))
-
-    def tags() -> dict[str, str]:
-        return {"baseline_run": found.id} if (found := baseline()) else {}
-
-    def train(run: Run, work: Path) -> None:
-        trainer = _trainer(store, config, examples, baseline(), run.log_metrics)
-        record(run, trainer, *trainer.run(), work / run.id)
-
-    return run_once(store, config, examples, sweep, tags, train)
-
-
-def _follow(store: Store, config: Config, examples: Examples) -> None:
-    """Under torchrun or Slurm, the other ranks join each fit and leave the rest to rank 0."""
-    trainer = _trainer(store, config, examples, _baseline(store, config, examples, None), print)
-    for fold in examples.folds:
-        trainer.fit(fold)
-    if len(examples.folds) > 1:
-        trainer.fit_on_all()
-
-
-def _trainer(
-    store: Store, config: Config, examples: Examples, baseline: Run | None, log: Callable[..., None]
-) -> FoldTrainer:
-    windows = model_windows(
-        examples, config["model"], best_device(config["trainer"]["accelerator"])
-    )
-    work = store.work_folder(run_key(config, examples.fingerprint))
-    start = Start(config["init_from"]) if config["init_from"] and not baseline else None
-    return FoldTrainer(config, examples, windows, work, log, baseline, start)
-
-
-def _baseline(store: Store, config: Config, examples: Examples, sweep: Sweep) -> Run | None:
-    if config["recalibrate"] or not settings.task_class(config).needs_baseline:
-        return None
-    baseline = settings.baseline_of(config)
-    if launched_rank() is None:
-        return _lead(store, baseline, examples, sweep)
-    if found := store.search(FINISHED, key=run_key(baseline, examples.fingerprint)):
-        return found[0]
-    raise PreblockError("with several launched ranks, train experiment=baseline first")
-
-
-def _target(config: Config) -> str:
-    target, known = config["task"].get("target", "preblock"), ("preblock", *UPCOMING)
-    if target not in known:
-        raise PreblockError(f"task.target is {target}; choose one of {', '.join(known)}")
-    return target
-
-
-def _config_to_resume(reference: str) -> Config:
-    run = Store().find(reference, finished=False)
-    if run.status == FINISHED:
-        raise PreblockError(f"run {run.name} has finished; use init_from to train it further")
-    return artifacts.config(run) | {"resume": True}

@@ -19,10 +19,12 @@ from preblock.export import bundle, parity
 from preblock.export.graph import has_portable_front_end
 from preblock.inference import bundled
 from preblock.outputs import Output
+from preblock.tasks import run_files
+from preblock.tasks.building import build
 from preblock.tasks.checkpoint import Checkpoint
-from preblock.tasks.inference import build
 from preblock.training import artifacts
 from preblock.training.loading import ONNX_FILE, find_checkpoint
+from preblock.training.settings import stored_config
 from preblock.training.store import Run, Store
 
 HEADER = ("file", "size", "largest difference from PyTorch", "tolerance")
@@ -46,7 +48,7 @@ def export_model(
         )
     formats = bundle.writable(formats)
     try:
-        clips = audit(build(artifacts.config(run)["corpus"]) if run else simulator.read(episodes=4))
+        clips = audit(build(stored_config(run)["corpus"]) if run else simulator.read(episodes=4))
     except PreblockError as error:
         say(f"Parity on speech is not run: {error}")
         clips = pd.DataFrame({"span": []})
@@ -62,7 +64,7 @@ def write_weights(run: Run, folder: Path, force: bool = False) -> None:
     """A run's files, named as the package's own weights are."""
     if "family" in run.tags:
         with (
-            run.artifact(artifacts.weights_name()) as path,
+            run.artifact(run_files.weights_name()) as path,
             Output(folder / bundled.RATER.name, "weights", force=force).draft() as draft,
         ):
             shutil.copy(path, draft)
@@ -85,6 +87,11 @@ def summary(files: dict[str, Any]) -> Iterator[list[str]]:
         ]
         difference = f"{max(found):.1e}" if found else f"{parity.NOT_RUN}: it needs macOS"
         yield [name, f"{entry['size_bytes'] / 1e6:.2f} MB", difference, f"{entry['tolerance']:.0e}"]
+
+
+def log_model(run: Run, files: Path, clips: pd.DataFrame) -> None:
+    if (path := files / run_files.checkpoint_name()).exists():
+        log_onnx(run, Checkpoint.load(path), clips)
 
 
 def log_onnx(run: Run, checkpoint: Checkpoint, clips: pd.DataFrame) -> None:

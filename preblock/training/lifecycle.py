@@ -2,55 +2,45 @@
 
 import shutil
 import signal
+import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from importlib import metadata
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import yaml
 
 from preblock.console import say
-from preblock.corpora.corpus import Corpus
-from preblock.data.splits import Fold
+from preblock.data import splits
+from preblock.data.module import CorpusDataModule
 from preblock.errors import one_line
 from preblock.files import digest, write_json, write_text
-from preblock.training import artifacts, settings
-from preblock.training.config import Config, flatten, run_key
+from preblock.training import artifacts
+from preblock.training.config import Config, flatten
 from preblock.training.store import FAILED, FINISHED, HOST, KILLED, RUNNING, Run, Store
 
-SPLIT_FORMAT_VERSION = 1
+SPLIT_FORMAT_VERSION = 2
 
 Sweep = tuple[str, str] | None  # its id and name
 
 
-class Examples(Protocol):
-    """What a run is made from."""
-
-    @property
-    def corpus(self) -> Corpus: ...
-    @property
-    def folds(self) -> list[Fold]: ...
-    @property
-    def fingerprint(self) -> str: ...
-
-
 def run_once(
     store: Store,
+    key: str,
     config: Config,
-    examples: Examples,
+    data: CorpusDataModule,
     sweep: Sweep,
     own_tags: Callable[[], dict[str, Any]],
     train: Callable[[Run, Path], None],
 ) -> Run:
-    """`train` is given the run and its work folder. Neither function is called for a reused run."""
-    key = run_key(config, examples.fingerprint)
+    """`train` is given the run and a folder for its files. A reused run calls neither function."""
     tags = store.sweep_tags(*sweep) if sweep else {}
     with store.claim(key):
         if twin := _finished_twin(store, key, config, tags):
             return twin
-        with _tracked(store, key, config, examples, tags | own_tags()) as run:
-            train(run, store.work_folder(key))
+        with _tracked(store, key, config, data, tags | own_tags()) as run:
+            train(run, store.work_folder(key) / run.id)
     print(f"Run {run.id}. Open it with `preblock ui`.", flush=True)
     return run
 
@@ -66,7 +56,7 @@ def _finished_twin(store: Store, key: str, config: Config, sweep: dict[str, str]
 
 @contextmanager
 def _tracked(
-    store: Store, key: str, config: Config, examples: Examples, tags: dict[str, Any]
+    store: Store, key: str, config: Config, data: CorpusDataModule, tags: dict[str, Any]
 ) -> Iterator[Run]:
     """A new run, or the unfinished one with this key. The caller holds the key's claim."""
     work = store.work_folder(key)
@@ -77,7 +67,7 @@ def _tracked(
         run.set_tag("host", HOST)
     else:
         shutil.rmtree(work, ignore_errors=True)
-        run = _start(store, key, config, examples, tags)
+        run = _start(store, key, config, data, tags)
     previous_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield run
@@ -96,23 +86,26 @@ def _tracked(
     shutil.rmtree(work)
 
 
-def _start(store: Store, key: str, config: Config, examples: Examples, tags: dict[str, Any]) -> Run:
-    corpus, work = examples.corpus, store.work_folder(key)
-    folds = [asdict(fold) for fold in examples.folds]
+def _start(
+    store: Store, key: str, config: Config, data: CorpusDataModule, tags: dict[str, Any]
+) -> Run:
+    corpus, work = data.dataset.corpus, store.work_folder(key)
+    folds = splits.described(data.dataset)
     tags = tags | {
         "experiment": config["name"],
         "corpus": corpus.name,
-        "pairing": settings.pairing(config),
         "split": config["split"]["name"],
         "seed": config["seed"],
         "simulated": corpus.simulated,
-        "code_version": settings.code_version(),
-        "data_fingerprint": examples.fingerprint,
+        "code_version": _code_version(),
+        "data_fingerprint": data.content_fingerprint,
         "split_fingerprint": digest(folds),
         "key": key,
         "work": work,
     }
-    run = store.start(settings.run_name(config, corpus.name), tags, flatten(config))
+    parts = (tags[each] for each in ("experiment", "corpus", "pairing", "split"))
+    name = "-".join([*filter(None, parts), f"seed{config['seed']}"])
+    run = store.start(name, tags, flatten(config))
     say(f"Training {run.name}")
     files = work / run.id
     write_text(
@@ -121,3 +114,13 @@ def _start(store: Store, key: str, config: Config, examples: Examples, tags: dic
     write_json(files / artifacts.SPLIT, {"format_version": SPLIT_FORMAT_VERSION, "folds": folds})
     run.log_folder(files)
     return run
+
+
+def _code_version() -> str:
+    """The release, and the commit where the code is a git checkout."""
+    version, checkout = metadata.version("preblock"), Path(__file__).parents[2]
+    if not (checkout / ".git").exists() or not shutil.which("git"):
+        return version
+    describe = ["git", "-C", str(checkout), "describe", "--always", "--dirty", "--exclude=*"]
+    commit = subprocess.run(describe, capture_output=True, text=True).stdout.strip()
+    return f"{version}+{commit}" if commit else version

@@ -1,25 +1,26 @@
-"""What a composed config means: its checks, its task and its baseline."""
+"""What a composed config means: its checks, its task and its DataModule."""
 
-import shutil
-import subprocess
-from importlib import metadata, resources
+from dataclasses import fields
+from functools import partial
+from importlib import resources
 from pathlib import Path
 from typing import Any, cast
 
 import yaml
 from hydra import compose, initialize_config_module
-from hydra.utils import get_class
 from omegaconf import OmegaConf
-from torch import nn
 
+from preblock.data.module import CorpusDataModule
 from preblock.errors import PreblockError
-from preblock.protocols.protocol import Protocol
-from preblock.tasks.inference import build
+from preblock.inference import bundled
+from preblock.tasks.building import build, factory, require_safe, settings_in, target
 from preblock.tasks.task import Task
-from preblock.training.config import DATA, Config, flatten
+from preblock.training import artifacts
+from preblock.training.config import CONTROLS, DATA, Config, flatten
+from preblock.training.store import FINISHED, Run, Store
 
-CLIPS_ONLY = ("init_from", "recalibrate", "shuffle_labels")
-UTTERANCES_ONLY = ("test_corpus", "reference", "clips_per_speaker")
+CONF = resources.files("preblock.conf")
+FOR_EVERY_TASK = (*CONTROLS, "name", "small", "task", "corpus", "split", "trainer.accelerator")
 MAY_BE_NULL = ("clips_per_speaker", "task.windows_per_epoch", "task.test_windows")
 COUNTS = (
     "trainer.max_epochs",
@@ -31,84 +32,121 @@ COUNTS = (
 LOWEST = {"seed": 0} | dict.fromkeys((*COUNTS, *MAY_BE_NULL), 1)
 
 
-def check(config: Config) -> None:
+def checked(config: Config) -> Config:
+    """The config to run and store: one that finds its data and its start from any folder."""
+    if not isinstance(config["resume"], bool):
+        config = _to_resume(config)
     if config["recalibrate"] and not config["init_from"]:
         raise PreblockError("recalibrate=true needs a model; add init_from=...")
     if config.get("small") is False:
         raise PreblockError(f"experiment={config['name']} has no small preset; leave preset out")
-    values, on_utterances = flatten(config), is_on_utterances(config)
-    for key in CLIPS_ONLY if on_utterances else UTTERANCES_ONLY:
-        if config.get(key):
-            remedy = "; use `preblock evaluate`" if key == "test_corpus" else ""
-            raise PreblockError(f"experiment={config['name']} does not take {key}{remedy}")
+    values = flatten(config)
     for key, low in LOWEST.items():
         value = values.get(key, low)
-        if not (value is None and key in MAY_BE_NULL) and not (
-            type(value) is int and low <= value < 2**32
-        ):
+        is_whole = type(value) is int and low <= value < 2**32
+        if not is_whole and not (value is None and key in MAY_BE_NULL):
             raise PreblockError(f"{key} is {value}; it must be a whole number from {low} up")
+    config = _without_unused(config)
+    for key in DATA:
+        if root := (config.get(key) or {}).get("root"):
+            config[key] = config[key] | {"root": _absolute(root)}
+    if config.get("read_speech"):
+        config["read_speech"] = _absolute(config["read_speech"])
+    if config["init_from"] and config["init_from"] not in bundled.NAMES:
+        config["init_from"] = Store().find(str(config["init_from"])).id
+    return config
 
 
-def is_on_utterances(config: Config) -> bool:
-    return issubclass(task_class(config), Protocol)
+def build_task(config: Config) -> Task:
+    shared = config | {
+        "trainer_options": config["trainer"],
+        "accelerator": config["trainer"]["accelerator"],
+    }
+    arguments = {
+        name: build(value) if isinstance(value, dict) and "_target_" in value else value
+        for name, value in shared.items()
+        if name in _arguments(config) and name not in config["task"]
+    }
+    try:
+        return factory(config["task"])(**arguments)
+    except TypeError as error:
+        raise PreblockError(f"the task does not fit its settings: {error}") from error
 
 
-def pairing(config: Config) -> str | None:
-    return None if is_on_utterances(config) else config["pairing"]
+def build_data(config: Config, task: Task) -> CorpusDataModule:
+    readers = {}
+    for key in filter(config.get, DATA):
+        spec, layout = config[key], "textgrids" if key == "reference" else task.layout
+        readers[key] = partial(build, spec | {"layout": layout} if _is_open(spec) else spec)
+    split = build({key: value for key, value in config["split"].items() if key != "name"})
+    shared = {key: config.get(key) for key in ("batch_size", "seed", "clips_per_speaker")}
+    return factory(config["data"])(task=task, split=split, **readers, **shared)
 
 
-def splitter(config: Config) -> Any:
-    return build({key: value for key, value in config["split"].items() if key != "name"})
+def uses(config: Config, key: str) -> bool:
+    """Whether the setting, such as `optimizer.lr`, has any effect on this config's task."""
+    group = key.partition(".")[0]
+    own = (*_arguments(config), *target(config["task"]).data_settings)
+    name = "trainer_options" if group == "trainer" else group
+    return name in own or group in FOR_EVERY_TASK or key in FOR_EVERY_TASK
 
 
-def with_absolute_roots(config: Config) -> Config:
-    """So that a stored config finds its data from any folder."""
-    given = [key for key in DATA if (config.get(key) or {}).get("root")]
-    roots = {key: str(Path(str(config[key]["root"])).expanduser().absolute()) for key in given}
-    return config | {key: config[key] | {"root": root} for key, root in roots.items()}
-
-
-def task_class(config: Config) -> type[Task]:
-    return get_class(config["task"]["_target_"])
-
-
-def build_task(config: Config, network: nn.Module) -> Any:
-    shared = {name: build(config[name]) for name in task_class(config).shared_settings}
-    plain = {name: config[name] for name in task_class(config).plain_settings}
-    return build(config["task"], _partial_=True)(network=network, **shared, **plain)
+def stored_config(run: Run, own: Config | None = None) -> Config:
+    """A run's config, if it names only our code, networks, and what the user's `own` names."""
+    config = artifacts.config(run)
+    ours = [yaml.safe_load(path.read_bytes()) for path in Path(str(CONF)).rglob("*.yaml")]
+    trusted = [str(value) for key, value in settings_in([ours, own]) if key == "_target_"]
+    require_safe(config, f"the config of {run.name}", trusted)
+    return config
 
 
 def default_config() -> Config:
     """The baseline experiment, for code that runs outside a Hydra job."""
     with initialize_config_module("preblock.conf"):
-        return cast(
-            Config, OmegaConf.to_container(compose("train", ["name=baseline"]), resolve=True)
-        )
+        composed = compose("train", ["name=baseline"])
+        return cast(Config, OmegaConf.to_container(composed, resolve=True))
 
 
-def baseline_of(config: Config) -> Config:
-    """The same data, split, seed and training settings, with the baseline's model and task."""
-
-    def group(name: str) -> Config:
-        return yaml.safe_load(resources.files("preblock.conf").joinpath(name).read_bytes())
-
-    model, task = group("model/cnn.yaml"), group("task/two_head.yaml")
-    network = config["model"]["network"]
-    model |= {"front_end": config["model"]["front_end"], "network": network.get("encoder", network)}
-    task["preblock_weight"] = config["task"]["preblock_weight"]
-    return config | {"name": "baseline", "model": model, "task": task, "reuse": True}
+def _arguments(config: Config) -> list[str]:
+    if not issubclass(task := target(config["task"]), Task):
+        raise PreblockError(f"{config['task']['_target_']} is not a subclass of Task")
+    return [each.name for each in fields(task) if each.init]
 
 
-def run_name(config: Config, corpus_name: str) -> str:
-    parts = [config["name"], corpus_name, pairing(config), config["split"]["name"]]
-    return "-".join([*filter(None, parts), f"seed{config['seed']}"])
+def _without_unused(config: Config) -> Config:
+    """A setting that the task never reads must be as it is by default."""
+    idle = _group("train") | {"optimizer": _group("optimizer/adamw")}
+    idle |= {"augment": _group("augment/none"), "trainer": _group("trainer/default")}
+    defaults = flatten(idle)
+    unused = [k for k, v in flatten(config).items() if v != defaults.get(k) and not uses(config, k)]
+    if unused and not config["allow_unused"]:
+        key = "augment" if unused[0].startswith("augment.") else unused[0]
+        remedies = {"augment": "add augment=none", "test_corpus": "use `preblock evaluate`"}
+        remedy = remedies.get(key.partition(".")[0], "leave it out")
+        name = key.removesuffix("._target_")
+        raise PreblockError(f"{name} would do nothing in experiment={config['name']}; {remedy}")
+    reset = {group: idle.get(group) for group in {key.partition(".")[0] for key in unused}}
+    if "trainer" in reset:
+        reset["trainer"] = idle["trainer"] | {"accelerator": config["trainer"]["accelerator"]}
+    return config | reset
 
 
-def code_version() -> str:
-    """The release, and the commit where the code is a git checkout."""
-    version, checkout = metadata.version("preblock"), Path(__file__).parents[2]
-    if not (checkout / ".git").exists() or not shutil.which("git"):
-        return version
-    describe = ["git", "-C", str(checkout), "describe", "--always", "--dirty", "--exclude=*"]
-    commit = subprocess.run(describe, capture_output=True, text=True).stdout.strip()
-    return f"{version}+{commit}" if commit else version
+def _to_resume(config: Config) -> Config:
+    run = Store().find(str(config["resume"]), finished=False)
+    if run.status == FINISHED:
+        raise PreblockError(f"run {run.name} has finished; use init_from to train it further")
+    controls = {key: config[key] for key in CONTROLS} | {"resume": True, "allow_unused": True}
+    return stored_config(run, config) | controls
+
+
+def _group(name: str) -> Config:
+    return yaml.safe_load(CONF.joinpath(f"{name}.yaml").read_bytes())
+
+
+def _is_open(corpus: Config) -> bool:
+    """Whether the corpus leaves its layout to the task, as the simulator may."""
+    return corpus.get("layout", "") is None
+
+
+def _absolute(path: Any) -> str:
+    return str(Path(str(path)).expanduser().absolute())

@@ -80,9 +80,13 @@ class Run:
     def source(self) -> dict[str, str]:
         return {"id": self.id, "name": self.name}
 
-    def log_metrics(self, metrics: Mapping[str, float], step: int = 0, prefix: str = "") -> None:
+    @property
+    def client(self) -> Any:
+        return _client(self.uri)
+
+    def log_metrics(self, metrics: Mapping[str, float]) -> None:
         now_ms = int(time.time() * 1000)
-        batch = [Metric(prefix + key, float(value), now_ms, step) for key, value in metrics.items()]
+        batch = [Metric(key, float(value), now_ms, 0) for key, value in metrics.items()]
         _client(self.uri).log_batch(self.id, metrics=batch)
 
     def set_tag(self, key: str, value: object) -> None:

@@ -13,7 +13,7 @@ import yaml
 from preblock.console import say
 from preblock.errors import PreblockError, one_line
 from preblock.report import study_page
-from preblock.train import INTERRUPTED, RUN_ID_FILE
+from preblock.training.config import INTERRUPTED, RUN_ID_FILE
 from preblock.training.reporting import write_report
 from preblock.training.store import Store
 
@@ -28,7 +28,7 @@ def run_study(name: str, overrides: Sequence[str], out: Path | None, force: bool
     for number, sweep in enumerate(recipe["sweeps"], start=1):
         say(f"\nSweep {number} of {len(recipe['sweeps'])}: {sweep['name']}")
         folder = Path("mlruns", "sweeps", f"{datetime.now():%Y%m%d-%H%M%S-%f}")
-        ours = ["reuse=true", f"hydra.sweep.dir={folder.as_posix()}"]
+        ours = ["reuse=true", "allow_unused=true", f"hydra.sweep.dir={folder.as_posix()}"]
         given = merge(ours, recipe.get("overrides", []), sweep.get("overrides", []), overrides)
         status = subprocess.call([sys.executable, "-m", "preblock.train", "-m", *given])
         if status == INTERRUPTED:

@@ -14,7 +14,7 @@ from preblock import audio
 from preblock.apps.assess import assess_all
 from preblock.apps.transcribe.command import transcribe_all
 from preblock.corpora import speechocean762
-from preblock.data.speech import Speech
+from preblock.data.dataset import Dataset
 from preblock.export.converted import whisper_folder
 from preblock.inference import language, recogniser
 from preblock.metrics.transcripts import normalised
@@ -25,7 +25,7 @@ pytestmark = pytest.mark.xdist_group("whisper")
 @pytest.fixture(scope="module")
 def readings(real_data):
     """The six best and six worst rated test utterances, best first."""
-    speech = Speech.of(speechocean762.read(real_data / "speechocean762"), needs_audio=False)
+    speech = Dataset.of_text(speechocean762.read(real_data / "speechocean762"))
     clips = speech.clips.assign(
         rating=speech.ratings("fluency").mean(axis=1) + speech.ratings("pronunciation").mean(axis=1)
     )

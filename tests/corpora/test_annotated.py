@@ -10,6 +10,7 @@ from preblock import PreblockError
 from preblock.corpora import annotated
 from preblock.corpora.audit import audit
 from preblock.inference import bundled
+from preblock.labels import TYPES
 from preblock.tasks.checkpoint import Checkpoint
 from preblock.training import artifacts
 
@@ -126,15 +127,14 @@ def test_a_folder_is_a_speaker_and_an_unmarked_type_is_unknown(tmp_path):
 
 
 def test_corrections_recalibrate_the_bundled_model(simulated, tmp_path):
-    said = pd.read_csv(simulated.root / "words.csv").query(
-        "Kind in ('block', 'prolongation', 'sound_rep')"
-    )
-    for (show, episode), rows in list(said.groupby(["Show", "EpId"]))[:6]:
+    """Only blocks are marked, so the other types' heads must stay as they are."""
+    said = pd.read_csv(simulated.root / "words.csv").query("Kind == 'block'")
+    for (show, episode), rows in said.groupby(["Show", "EpId"]):
         (tmp_path / f"{show}{episode}.wav").symlink_to(
             simulated.root / f"wavs/{show}/{episode}.wav"
         )
         marks = [(row.Start / RATE, row.Stop / RATE, row.Kind) for row in rows.itertuples()]
-        write_textgrid(tmp_path / f"{show}{episode}.TextGrid", marks, [(0, 30, "yes")], 60)
+        write_textgrid(tmp_path / f"{show}{episode}.TextGrid", marks, [(0, 60, "yes")], 60)
     options = [
         "experiment=stream",
         "init_from=stream",
@@ -144,8 +144,10 @@ def test_corrections_recalibrate_the_bundled_model(simulated, tmp_path):
     run = train(*options, "recalibrate=true", "robustness_clips=0")
     before, after = Checkpoint.load(bundled.checkpoint_path("stream")), artifacts.checkpoint(run)
     assert all((after.weights[name] == each).all() for name, each in before.weights.items())
-    assert after.calibration["event"] != before.calibration["event"]
-    assert "interjection" not in after.calibration
+    assert list(after.calibration) == list(before.calibration)
+    for values in ("calibration", "thresholds"):
+        old, new = getattr(before, values), getattr(after, values)
+        assert {head for head in TYPES if new[head] != old[head]} == {"block"}
 
 
 def test_names_in_latin_1_give_the_same_clips(folder):

@@ -7,7 +7,8 @@ from helpers import encode, tone
 
 from preblock import PreblockError
 from preblock.corpora import ksof, lexicon, manifest, speechocean762, textgrids
-from preblock.data.speech import Speech
+from preblock.data.dataset import Dataset
+from preblock.data.lineage import Lineage
 
 KSOF = """segment_id,speaker,Block,Prolongation,Sound Repetition,Word / Phrase Repetition,Interjection,partition
 0000,007,2,0,1,0,0,train
@@ -29,7 +30,7 @@ def test_ksof_with_or_without_its_zeros(tmp_path):
 
 def test_real_speechocean762_has_the_known_floor(real_data):
     corpus = speechocean762.read(real_data / "speechocean762")
-    speech = Speech.of(corpus, needs_audio=False)
+    speech = Dataset.of_text(corpus)
     assert (len(speech.clips), speech.speakers.nunique()) == (3820, 191)
     assert set(speech.ratings("fluency").count(axis=1)) == {4, 5}
     row = speech.clips.index[speech.clips["clip"] == "000010115"][0]  # rated 10, 9, 9 and 9
@@ -53,7 +54,7 @@ def test_the_current_release_has_one_value_for_each_list(tmp_path):
         speechocean762.read(tmp_path)
     scores["02"] = scores["01"] | {"fluency": 6.9}
     (tmp_path / "resource/scores.json").write_text(json.dumps(scores))
-    speech = Speech.of(speechocean762.read(tmp_path), needs_audio=False)
+    speech = Dataset.of_text(speechocean762.read(tmp_path))
     assert speech.levels("fluency").tolist() == [1, 2]
     assert speech.table("phones")["phone_rating"].tolist() == [2, 1.4, 2, 1.4]
 
@@ -70,7 +71,7 @@ def test_a_manifest_gives_ratings_and_the_rubric(tmp_path):
         "c.wav,q,one two three four five six seven,2,,,,,5,5\n"
         "d.wav,r,one two,1,1,,,yes,,\n"
     )
-    speech = Speech.of(manifest.read(tmp_path, counts=True), needs_audio=False)
+    speech = Dataset.of_text(manifest.read(tmp_path, counts=True))
     assert speech.ratings("fluency_rubric")["rubric"].tolist() == [3, 2, 1, 4]  # 25% is sporadic
     assert speech.ratings("articulation_rubric")["rubric"].tolist() == [1, 2, 3, 4]
     assert speech.levels("fluency").fillna(0).tolist() == [1, 4, 5, 0]
@@ -144,7 +145,7 @@ def test_an_open_quote_does_not_swallow_the_rows_below():
 def test_a_span_past_its_recording_is_not_called_missing():
     encode(Path("a.wav"), tone(3))
     with pytest.raises(PreblockError, match=r"line 2: .* past the end of its recording"):
-        Speech.of(read_manifest("block,start_s,end_s", "a.wav,a,1,1,5"))
+        Dataset.of(read_manifest("block,start_s,end_s", "a.wav,a,1,1,5"))
 
 
 def test_a_textgrid_without_audio_does_not_take_anothers(simulated_phones, tmp_path):
@@ -174,9 +175,10 @@ def test_a_textgrid_gets_its_own_speakers_audio(simulated_phones, tmp_path):
     (tmp_path / "m.csv").write_text(
         "audio,speaker,start_s,end_s,rater_id,rating\nsound/a/1.wav,x,0,1,7,3\n"
     )
-    tested = Speech.of(manifest.read(tmp_path))
+    tested = Dataset.of(manifest.read(tmp_path))
     assert tested.ratings("fluency").to_numpy().tolist() == [[3]]
-    assert Speech.of(corpus).apart_from(tested).speakers.tolist() == ["b"]
+    aligned = Dataset.of(corpus)
+    assert aligned.where(~Lineage.of(tested).has_heard(aligned)).speakers.tolist() == ["b"]
 
 
 def test_a_lexicon_of_ones_own(tmp_path):

@@ -6,7 +6,7 @@ from preblock import PreblockError
 from preblock.corpora import chat, disfluency_speech, libristutter, manifest
 from preblock.corpora.audit import audit
 from preblock.corpora.chat_codes import read_tier
-from preblock.data.utterance_module import UtteranceDataModule
+from preblock.tasks.utterance_scoring import UtteranceScoring
 
 TRANSCRIPT = """@UTF8
 @Begin
@@ -36,7 +36,7 @@ def test_chat_keeps_cohorts_apart_and_finds_the_right_media(tmp_path):
         "adults who clutter": 4,
         "children who stutter": 4,
     }
-    rows = UtteranceDataModule(corpus).rows
+    rows = UtteranceScoring(seed=0, model={}, accelerator="cpu").prepare(corpus).clips
     assert set(rows["show"]) == {"children who stutter"}
     assert rows[["start", "stop", "event"]].to_numpy().tolist() == [
         [0, 16000, 1],

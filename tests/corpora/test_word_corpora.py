@@ -11,8 +11,8 @@ from preblock.corpora.audit import audit
 from preblock.corpora.chat_codes import read_tier
 from preblock.corpora.disfluency_speech import read_markup
 from preblock.corpora.words import is_disfluent
+from preblock.data.dataset import Dataset
 from preblock.data.description import describe
-from preblock.data.speech import Speech
 
 WORDS = """,segid,wordstart,wordend,word,fp,rp,rv,pw
 0,24fa_000,0.0,0.5,um,1,0,0,0
@@ -88,7 +88,7 @@ def test_faults_are_named_with_their_file_and_line(root):
     with pytest.raises(
         PreblockError, match=r"metadata.csv, line 2: the audio of 24fa_000 is missing"
     ):
-        Speech.of(timestamped.read(root))
+        Dataset.of(timestamped.read(root))
     (root / "24fa_000.csv").write_text(WORDS.replace("0.75,1.0", "0.75,0.7"))
     with pytest.raises(PreblockError, match=r"24fa_000.csv, line 4: .* ends before it starts"):
         timestamped.read(root)

@@ -14,7 +14,7 @@ from preblock.models import gop, waveform
 from preblock.models.opensmile import descriptor_columns
 from preblock.models.pretrained import Wav2vec2Frames
 from preblock.models.taggers import FrameTagger
-from preblock.tasks.inference import build
+from preblock.tasks.building import build
 
 
 @given(st.integers(1, 5000), st.integers(10, 600), st.integers(0, 4))

@@ -29,14 +29,14 @@ import signal
 from preblock import train
 from preblock.training import startup
 with startup.heavy_imports():
-    from preblock.tasks.fitting import Keeper
+    from preblock.tasks.fitting import Progress
 
 def hold(self, trainer, *rest):
     if trainer.current_epoch == 2:
         print("held", flush=True)
         signal.pause()
 
-Keeper.on_train_batch_start = hold
+Progress.on_train_batch_start = hold
 train.main()
 """
 
@@ -96,7 +96,17 @@ def test_a_study_survives_a_failed_run_and_skips_finished_ones():
 
 
 @pytest.mark.parametrize("launched", [False, True])
-def test_two_processes_log_one_run_with_each_test_row_once(launched):
+def test_two_processes_log_one_run_with_each_test_row_once(launched, monkeypatch):
+    """Without a launcher, this is inside a Slurm job of one task."""
+    for name, value in {
+        "NTASKS": 1,
+        "PROCID": 0,
+        "LOCALID": 0,
+        "NODEID": 0,
+        "JOB_NAME": "a",
+    }.items():
+        if not launched:
+            monkeypatch.setenv(f"SLURM_{name}", str(value))
     torchrun = [
         "-m",
         "torch.distributed.run",
@@ -113,6 +123,15 @@ def test_two_processes_log_one_run_with_each_test_row_once(launched):
     test = artifacts.predictions(run).test
     assert test["clip"].is_unique
     assert len(test) == 10 * test["episode"].nunique()
+
+
+def test_the_slurm_launcher_asks_for_a_gpu_time_and_requeueing():
+    result = python(*TRAIN, "hydra/launcher=slurm", "--cfg=hydra", "--package=hydra.launcher")
+    launcher = yaml.safe_load(result.stdout)
+    assert launcher["_target_"].endswith("SlurmLauncher")
+    assert launcher["gpus_per_node"] == 1
+    assert launcher["timeout_min"] > 60
+    assert launcher["max_num_timeout"] > 0
 
 
 def test_submitit_logs_to_an_mlflow_server(tmp_path, monkeypatch):

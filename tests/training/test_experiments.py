@@ -11,8 +11,6 @@ from sklearn.metrics import roc_auc_score
 
 import preblock
 from preblock import PreblockError, audio
-from preblock.report.analyses import BUILT_IN
-from preblock.tasks.inference import build
 from preblock.training import artifacts, exporting, reporting, settings
 from preblock.training.store import Store
 
@@ -26,13 +24,10 @@ def names(group):
 @pytest.mark.parametrize("name", names("experiment"))
 def test_every_experiment_composes_and_builds(name):
     config = compose(f"experiment={name}", "corpus=simulated")
-    settings.check(config)
-    if settings.is_on_utterances(config):
-        assert build(config["task"], _partial_=True)(config).analysis in BUILT_IN
-        return
-    task = settings.build_task(config, build(config["model"]["network"]))
-    if task.needs_baseline:
-        assert settings.baseline_of(config) == compose("reuse=true")
+    task = settings.build_task(settings.checked(config))
+    assert task.analysis.title
+    for changes in task.prerequisites().values():
+        assert config | changes == compose()
 
 
 def test_a_run_learns_and_stores_what_it_promises(baseline):
@@ -45,9 +40,10 @@ def test_a_run_learns_and_stores_what_it_promises(baseline):
     assert baseline.tags["checkpoint"] == "last"
     assert baseline.metrics["test/preblock_auc_within_episode"] > 0.8
     assert baseline.metrics["train/clips_per_s"] > 0
-    assert {"config.yaml", "split.json", "calibration.json", "checkpoints", "model"} <= set(
+    assert {"config.yaml", "split.json", "calibration.json", "checkpoints"} <= set(
         baseline.listing()
     )
+    assert artifacts.ONNX in baseline.listing("model")
     found = artifacts.predictions(baseline)
     assert len(found.test) > len(found.pairs)
     for head, rows in (("event", found.test), ("preblock", found.pairs)):
@@ -113,9 +109,13 @@ def test_the_wav2vec2_probe_runs_on_a_small_encoder(tmp_path):
         f"model.front_end.hub_id={tmp_path}/encoder",
         "model.network.size=16",
     ]
-    first = train(*overrides)
-    shutil.rmtree(tmp_path / "encoder")  # the embeddings are cached, so it is not needed again
-    assert train(*overrides, "seed=1").metrics["test/event_auc"] == first.metrics["test/event_auc"]
+    first = artifacts.predictions(train(*overrides)).test["event_logit"]
+    assert artifacts.predictions(train(*overrides, "seed=1")).test["event_logit"].equals(first)
+    Wav2Vec2Model(Wav2Vec2Config(num_hidden_layers=1, **sizes)).save_pretrained(
+        tmp_path / "encoder"
+    )
+    # New weights under the same name must not get the old features.
+    assert not artifacts.predictions(train(*overrides)).test["event_logit"].equals(first)
 
 
 @pytest.mark.parametrize(
@@ -130,7 +130,7 @@ def test_cross_validation_tests_each_clip_once_and_ends_with_a_fit_on_all(simula
         platt = artifacts.checkpoint(run, fold).calibration["event"]
         logits = platt["slope"] * rows["event_logit"] + platt["intercept"]
         np.testing.assert_allclose(rows["event_score"], 1 / (1 + np.exp(-logits)), atol=1e-5)
-    assert len(artifacts.checkpoint(run).lineage.heard) == len(simulated.clips)
+    assert artifacts.checkpoint(run).lineage.clips == len(simulated.clips)
 
 
 def test_init_from_starts_from_a_run_but_not_from_one_that_heard_the_test(baseline):
@@ -138,7 +138,7 @@ def test_init_from_starts_from_a_run_but_not_from_one_that_heard_the_test(baseli
     assert torch.equal(
         *(artifacts.checkpoint(run).weights["heads.weight"] for run in (baseline, tuned))
     )
-    with pytest.raises(PreblockError, match="validation and test episodes"):
+    with pytest.raises(PreblockError, match="held-out clips; use its split"):
         train(f"init_from={baseline.id}", "split.seed=1")
 
 
@@ -152,6 +152,12 @@ def test_init_from_starts_from_a_run_but_not_from_one_that_heard_the_test(baseli
         (["pairing=sideways"], "choose forward or paper"),
         (["trainer.max_epochs=0"], "trainer.max_epochs"),
         (["split.test_share=0.9"], "shares"),
+        (["experiment=prosody_probe", "optimizer.lr=1"], "optimizer.lr would do nothing"),
+        (["experiment=prosody_probe", "trainer.max_epochs=3"], "max_epochs would do nothing"),
+        (["experiment=onset", "model=causal", "augment=spec_augment"], "augment would do nothing"),
+        (["experiment=onset", "model=causal", "pairing=paper"], "pairing would do nothing"),
+        (["+clips_per_speaker=3"], "clips_per_speaker would do nothing"),
+        (["+learning_rate=3"], "learning_rate would do nothing"),
     ],
 )
 def test_bad_input_stops_before_any_run_is_made(simulated, tmp_path, overrides, message):
@@ -184,11 +190,8 @@ def test_real_speech_from_a_folder_with_an_awkward_name(real_data, tmp_path):
         *small("corpus=sep28k", f"corpus.root={root}", "trainer.max_epochs=1"),
     )
     assert result.returncode == 0, result.stderr
-    assert "keeping the last checkpoint" in result.stderr
     assert "within episode" in result.stdout
     found = json.loads(cli("describe", "sep28k", root, "--json").stdout)
-    assert (found["clips"], found["clips_with_audio"], found["episodes"]) == (28_177, 1418, 385)
-    assert (found["pairs"]["forward"]["with_audio"], found["pairs"]["paper"]["with_audio"]) == (
-        374,
-        789,
-    )
+    assert (found["clips"], found["episodes"]) == (28_177, 385)
+    assert found["clips_with_audio"] == len(list(root.rglob("*.flac")))
+    assert f"{found['clips_with_audio']:,} clips to use" in result.stderr

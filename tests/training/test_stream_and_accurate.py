@@ -7,7 +7,7 @@ import preblock
 from preblock import audio
 from preblock.labels import TYPED_HEADS
 from preblock.metrics import running_rate
-from preblock.tasks.sources import Sources
+from preblock.tasks.augmented import AugmentedTask
 from preblock.training import artifacts, reporting
 from preblock.training.store import Store
 
@@ -41,16 +41,16 @@ def read_speech(folder, simulated):
 
 @pytest.fixture(scope="module")
 def stream(folder, encoder, read_speech):
-    """The run, and the episodes that each call for training material was given."""
-    given, original = [], Sources.training_sets
+    """The run, and the files that teacher and student were trained on."""
+    given, original = [], AugmentedTask.windows_of
 
-    def spy(self, train, *rest):
-        for table, windows in original(self, train, *rest):
-            given.append((set(train["episode"]), len(table), len(windows.index)))
-            yield table, windows
+    def spy(self, spans, *front_end):
+        if front_end:  # the robustness check gives none
+            given.extend(span.path for span in spans if "/read/" not in span.path)
+        return original(self, spans, *front_end)
 
     with inside(folder), pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Sources, "training_sets", spy)
+        patch.setattr(AugmentedTask, "windows_of", spy)
         sizes = ["model.network.narrow=24", "model.network.wide=24", "robustness_clips=20"]
         teacher = [f"teacher.model.{each}" for each in encoder]
         run = train(
@@ -76,13 +76,10 @@ def test_the_student_learns_and_its_stream_gives_the_scores_that_were_judged(str
         assert last.scores[head] == pytest.approx(row[f"{head}_score"], abs=5e-3)
 
 
-def test_no_held_out_episode_reaches_teacher_or_student(stream):
+def test_no_held_out_clip_reaches_teacher_or_student(stream, simulated):
     run, _, given = stream
-    held_out = set(artifacts.predictions(run).table["episode"])
-    assert not any(episodes & held_out for episodes, _, _ in given)
-    whole_corpus = [(used, len(episodes)) for episodes, used, made in given if made == 240]
-    assert whole_corpus
-    assert all(used == 10 * episodes for used, episodes in whole_corpus)
+    is_held_out = simulated.clips["clip"].isin(artifacts.predictions(run).table["clip"])
+    assert set(given) == set(simulated.clips["file"][~is_held_out])
 
 
 def test_the_graphs_running_rate_is_the_one_that_is_judged(stream, simulated):

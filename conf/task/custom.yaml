@@ -1,0 +1,2 @@
+# For an experiment that names a task of your own.
+_target_: ???

@@ -1,0 +1,1 @@
+"""Tasks on ratings of perceived fluency."""

@@ -1,0 +1,1 @@
+"""Tasks on the words of disfluent speech."""
