@@ -295,6 +295,7 @@ class Store:
             ) from error
         print(f"Open http://{LOOPBACK}:{port}/{page}", flush=True)
         os.environ.setdefault("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
+        os.environ.setdefault("PYTHONWARNINGS", "ignore:starlette.middleware.wsgi is deprecated")
         options = {"backend-store-uri": self.uri, "host": LOOPBACK, "port": port, "workers": 1}
         arguments = [f"--{name}={value}" for name, value in options.items()]
         quiet = ["--no-serve-artifacts", "--uvicorn-opts=--log-level=warning"]

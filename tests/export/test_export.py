@@ -120,6 +120,8 @@ def test_the_spectrogram_form_gives_logits_too(baseline, tmp_path, test_row):
     assert logit[0] == pytest.approx(row.event_logit, abs=5e-3)
     with pytest.raises(PreblockError, match="takes spectrograms"):
         preblock.load(tmp_path / "mel")
+    with pytest.raises(PreblockError, match=r"model\.onnx of another export.*--force"):
+        exporting.export_model(baseline.id, tmp_path / "mel", ["coreml"], "samples", False)
 
 
 def test_an_export_over_tolerance_leaves_no_file(baseline, tmp_path, monkeypatch):

@@ -10,7 +10,7 @@ from pathlib import Path
 import mlflow
 import pytest
 import requests
-from helpers import CLI, cli, error_line, inside, wait_until
+from helpers import CLI, cli, error_line, free_port, inside, server, wait_until
 
 from preblock.files import checksums, write_text
 from preblock.training.store import FINISHED, KILLED, Store
@@ -96,6 +96,19 @@ def test_trained_and_exported_models_are_listed_with_the_results(original):
     ]
     assert models["model"].tags["weights"] == f"runs:/{run.id}/checkpoints"
     assert len(mlflow.MlflowClient(run.uri).get_metric_history(run.id, "test/event_auc")) == 1
+
+
+def test_a_server_keeps_models_as_a_folder_does(tmp_path, monkeypatch):
+    monkeypatch.setenv("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
+    command = ["-m", "mlflow", "server", "--host=127.0.0.1", f"--port={(port := free_port())}"]
+    command += ["--workers=1", f"--backend-store-uri=sqlite:///{tmp_path}/far.db"]
+    with server(command, port) as url:
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", url)
+        run = add_run(Store(), "first")
+        assert read(run) == read(run, "export-samples/model.ckpt") == "first"
+        assert run.listing("export-samples") == ["export-samples/model.ckpt"]
+        assert run.listing("model") == []
+        assert set(models_of(run)) == {"model", "export-samples"}
 
 
 def test_a_trained_onnx_model_is_stored_once(baseline):
