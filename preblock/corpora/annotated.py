@@ -14,7 +14,6 @@ from preblock.corpora.corpus import (
     EVENT_COLUMNS,
     Corpus,
     Timeline,
-    as_text,
     audio_under,
     clips_table,
     folder,
@@ -25,7 +24,7 @@ from preblock.corpora.corpus import (
 from preblock.corpora.marks import READERS, label_names, read_marks
 from preblock.corpora.textgrids import Mark
 from preblock.errors import PreblockError
-from preblock.files import files_under
+from preblock.files import files_under, readable
 from preblock.labels import EVENT_TYPES, REVIEWED, TYPES
 
 SHORTEST_S = 1.0
@@ -42,7 +41,7 @@ class Review(NamedTuple):
 def read(root: str | Path, speaker_folders: bool = True) -> Corpus:
     root, rows, stretches, events = folder(root), [], [], []
     for sound, review in _reviews(root).items():
-        name = Path(as_text(str(sound.relative_to(root))))
+        name = Path(readable(sound.relative_to(root)))
         speaker = name.parts[0] if speaker_folders and len(name.parts) > 1 else None
         source = {"episode": name.as_posix(), "speaker": speaker, "recording": str(storable(sound))}
         rows += [window | source | {"number": at} for at, window in enumerate(_windows(review))]

@@ -1,6 +1,5 @@
 """What every reader returns."""
 
-import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +10,7 @@ import pandas as pd
 from preblock import audio
 from preblock.corpora.sheets import Sheet
 from preblock.errors import PreblockError
-from preblock.files import cache_dir, digest, files_under
+from preblock.files import cache_dir, digest, files_under, readable
 from preblock.labels import SHARES
 
 MAX_CLIPS = 2_000_000
@@ -115,16 +114,11 @@ def folder(root: str | Path) -> Path:
     return storable(path)
 
 
-def as_text(name: str) -> str:
-    """A file's name as a table can hold it. One that is not UTF-8 shows its bytes, as in \\xe9."""
-    return os.fsencode(name).decode(errors="backslashreplace")
-
-
 def storable(path: Path) -> Path:
     """The path, or a link to it where it is not UTF-8, which is all that a table can hold."""
-    if as_text(str(path)) == str(path):
+    if readable(path) == str(path):
         return path
-    link = cache_dir() / "links" / (digest(str(path)) + as_text(path.suffix))
+    link = cache_dir() / "links" / (digest(str(path)) + readable(path.suffix))
     link.parent.mkdir(parents=True, exist_ok=True)
     with suppress(FileExistsError):
         link.symlink_to(path)
@@ -133,7 +127,7 @@ def storable(path: Path) -> Path:
 
 def audio_by_stem(root: Path) -> dict[str, str]:
     """The best copy of each sound at any depth, by its lower-case name."""
-    return {as_text(path.stem).lower(): str(storable(path)) for path in audio_under(root)}
+    return {readable(path.stem).lower(): str(storable(path)) for path in audio_under(root)}
 
 
 def audio_under(root: Path) -> list[Path]:

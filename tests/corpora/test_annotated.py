@@ -157,5 +157,5 @@ def test_names_in_latin_1_give_the_same_clips(folder):
     for suffix in (".wav", ".TextGrid"):
         (folder / f"talk{suffix}").rename(root / (os.fsdecode(b"caf\xe9") + suffix))
     found = audit(annotated.read(root))
-    assert set(found["episode"]) == {"caf\\xe9.wav"}
+    assert set(found["episode"]) == {"café.wav"}
     assert [span.digest for span in found["span"]] == [span.digest for span in wanted["span"]]
