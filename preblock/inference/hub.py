@@ -77,11 +77,13 @@ def _latest(hub_id: str) -> str:
 
 @contextmanager
 def _hub(hub_id: str) -> Iterator[Callable[..., str]]:
-    from huggingface_hub import constants, hf_hub_download
+    from huggingface_hub import constants, errors, hf_hub_download
 
     constants.HF_HUB_DISABLE_TELEMETRY = True  # its variable is read only at import
     os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"  # else transformers asks the hub for one
     try:
         yield hf_hub_download
+    except errors.HFValidationError as error:
+        raise PreblockError(f"the model {hub_id} is neither a folder nor a hub id") from error
     except (OSError, ValueError) as error:
         raise PreblockError(f"cannot load the model {hub_id}: {one_line(error)}") from error

@@ -62,3 +62,8 @@ def test_identity_follows_an_unpinned_models_revision(tmp_path, monkeypatch):
         write_text(downloads / "snapshots" / commit / "config.json", "{}")
         write_text(downloads / "refs" / "main", commit)
         assert hub.identity("lab/encoder") == f"lab/encoder@{commit}"
+
+
+def test_a_mistyped_folder_is_one_line(tmp_path):
+    with pytest.raises(PreblockError, match="typo is neither a folder nor a hub id"):
+        hub.identity(str(tmp_path / "typo"))
