@@ -23,7 +23,7 @@ class Envelope:
         self.samples += len(block)
         joined = np.concatenate([self._rest, block])
         whole, self._rest = np.split(joined, [len(joined) // FRAME_SAMPLES * FRAME_SAMPLES])
-        self._levels.append(whole.reshape(-1, FRAME_SAMPLES).std(axis=1))
+        self._levels.append(whole.reshape(-1, FRAME_SAMPLES).std(axis=1).astype(np.float32))
 
     @property
     def levels(self) -> np.ndarray:
