@@ -116,7 +116,7 @@ class Predictions:
     def rows(self, part: str = TEST) -> pd.DataFrame:
         if (part,) not in self._memo:
             rows = self.table[self.table["part"] == part]
-            if "target" in rows and "target_speaker" not in rows:  # as 0.2.0 stored it
+            if len(self.labels) and "target" in rows and "target_speaker" not in rows:  # from 0.2.0
                 rows = rows.assign(target_speaker=rows["target"].map(self.labels["speaker"]))
             rows = rows.sort_values("row", kind="stable") if "row" in rows else rows
             self._memo[part,] = rows.reset_index(drop=True)

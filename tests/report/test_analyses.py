@@ -15,6 +15,8 @@ from preblock.report import study_page
 from preblock.report.analyses import BUILT_IN, CLIPS, analysis_of, sections_of
 from preblock.report.analysis import Analysis
 
+OWN_COLUMNS = ["clip", "episode", "speaker", "group", "part", "event", "target"]
+
 
 def changed(run, change):
     table, labels = run.predictions.table, run.predictions.labels
@@ -37,6 +39,7 @@ def test_a_users_own_task_gets_a_section_without_its_code(tmp_path):
         return {"share": resampling.average(rows["event"], rows["group"]), "latest": 7}
 
     own, run = Analysis.of("words", figures), record(episodes=18)
+    run = replace(run, predictions=Predictions(run.predictions.table.filter(OWN_COLUMNS)))
     metrics = own.metrics(run.predictions, "test")
     assert metrics["test/share"] == pytest.approx(run.predictions.test["event"].mean())
     assert [line[0] for line in own.summary(run.predictions, "test")[1]] == ["share", "latest"]
