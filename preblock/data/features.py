@@ -1,5 +1,7 @@
 """The one cache: what a front end makes of each stretch of sound, computed once."""
 
+import io
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
@@ -19,7 +21,7 @@ from preblock.data.pairing import NONE
 from preblock.files import atomic, cache_dir, digest
 from preblock.hardware import one_thread
 
-CACHE_VERSION = 2  # raise it when the same settings would give other features
+CACHE_VERSION = 3  # raise it when the same settings would give other features
 
 Extract = Callable[[list[audio.Samples]], Sequence[np.ndarray] | np.ndarray]
 
@@ -40,7 +42,7 @@ class Features:
     """
 
     def __init__(self, spans: pd.Series, extractor: Extractor) -> None:
-        self.spans, self.extractor = spans, extractor
+        self.spans, self.extractor, self.checked = spans, extractor, set[int]()
         folder = cache_dir() / "features" / digest([CACHE_VERSION, extractor.settings])
         self.paths = {row: folder / f"{digest(span.digest)}.npy" for row, span in spans.items()}
         if lacking := [row for row, path in self.paths.items() if not path.exists()]:
@@ -57,11 +59,11 @@ class Features:
         return len(self._load(row, "r"))
 
     def _load(self, row: int, mmap_mode: Literal["r"] | None = None) -> np.ndarray:
-        try:
-            return np.load(self.paths[row], mmap_mode)
-        except FileNotFoundError, EOFError, ValueError:  # deleted, cut short or overwritten
-            self._compute([row])
-            return np.load(self.paths[row], mmap_mode)
+        if row not in self.checked:
+            if not _is_whole(self.paths[row]):
+                self._compute([row])
+            self.checked.add(row)
+        return np.load(self.paths[row], mmap_mode)
 
     def _compute(self, rows: list[int]) -> None:
         spans, extract = {self.paths[row]: self.spans[row] for row in rows}, self.extractor.load()
@@ -71,8 +73,7 @@ class Features:
         def compute(batch: tuple[tuple[Path, audio.Samples], ...]) -> None:
             arrays = extract([sound for _, sound in batch])
             for (path, _), array in zip(batch, arrays, strict=True):
-                with atomic(path) as draft:
-                    np.save(draft, array)
+                _save(path, array)
 
         batches, threads = (
             batched(sounds, self.extractor.batch, strict=False),
@@ -105,6 +106,18 @@ class Windows:
         windows = np.stack(arrays).reshape(*index.shape, *arrays[0].shape)
         windows[index == NONE] = 0
         return windows
+
+
+def _save(path: Path, array: np.ndarray) -> None:
+    """The checksum follows the array: `files.cached` would add two files to each of thousands."""
+    np.save(held := io.BytesIO(), array)
+    with atomic(path) as draft:
+        draft.write_bytes(held.getvalue() + zlib.crc32(held.getbuffer()).to_bytes(4))
+
+
+def _is_whole(path: Path) -> bool:
+    stored = path.read_bytes() if path.exists() else b""
+    return len(stored) > 4 and zlib.crc32(stored[:-4]).to_bytes(4) == stored[-4:]
 
 
 def read_spans(spans: Sequence[Span]) -> Iterator[audio.Samples]:

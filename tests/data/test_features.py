@@ -44,12 +44,14 @@ def test_the_fingerprint_follows_the_sound_and_not_the_file(tmp_path):
     assert wav != fingerprint_of("A_0_0.wav", "pcm_s16le", 0.4)
 
 
-@pytest.mark.parametrize("kept_bytes", [0, 40, 1000])
-def test_a_damaged_entry_is_computed_again(simulated, kept_bytes):
-    features = Features(audit(simulated)["span"][:1], Extractor(kept_bytes, lambda: list))
-    whole = features[0]
-    for read in (lambda: features[0], lambda: features.cut(0, slice(None))):
-        features.paths[0].write_bytes(features.paths[0].read_bytes()[:kept_bytes])
+@pytest.mark.parametrize(("kept", "zeros"), [(0, 0), (40, 0), (1000, 0), (1000, 10**6)])
+def test_a_damaged_entry_is_computed_again(simulated, kept, zeros):
+    def features():
+        return Features(audit(simulated)["span"][:1], Extractor([kept, zeros], lambda: list))
+
+    whole, path = features()[0], features().paths[0]
+    for read in (lambda: features()[0], lambda: features().cut(0, slice(None))):
+        path.write_bytes((path.read_bytes()[:kept] + bytes(zeros))[: path.stat().st_size])
         np.testing.assert_array_equal(read(), whole)
 
 
