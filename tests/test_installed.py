@@ -81,7 +81,7 @@ def test_a_git_url_installs_and_scores_as_the_checkout_does(source, install, sim
     assert found == pytest.approx(preblock.load().score(clip), abs=1e-4)
 
 
-def test_the_documented_corpus_and_ablation_need_only_their_own_files(
+def test_the_documented_corpus_ablation_and_task_need_only_their_own_files(
     wheel, install, simulated, tmp_path
 ):
     programs = install(wheel)
@@ -104,6 +104,10 @@ def test_the_documented_corpus_and_ablation_need_only_their_own_files(
     assert "squared-diary" in run(
         "-m", "preblock.train", "--config-dir=my_conf", *settings, "model.network.widths=[[4],[4]]"
     )
+    own_task = run(
+        "-m", "preblock.train", "--config-dir=my_conf", *settings[:2], "experiment=spectrum"
+    )
+    assert re.search(r"auc +0\.\d+", own_task)
     run("-m", "preblock", "report", "--out", "report.html")
     run(
         "-m",
