@@ -127,7 +127,7 @@ class Dataset:
             is_used=clips.index.isin(self.clips.index),
             **{f"part in {name}": parts for name, parts in self.folds.items()},
         )
-        events = corpus.timeline and corpus.timeline.events
+        events = corpus.timeline.events if corpus.timeline else None
         found = hashlib.sha256(str(corpus.lowest_level).encode())
         for table in (content, corpus.words, corpus.ratings, corpus.phones, events):
             if table is not None:

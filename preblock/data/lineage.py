@@ -104,12 +104,14 @@ def _stretches(dataset: Dataset) -> Iterator[tuple[int, Stretch]]:
     voices = dataset.all_clips.groupby("episode")["speaker"].nunique().to_dict()
     sources = {episode: digest([scope, episode]) for episode in voices}
     for row, episode, start, stop, span in clips[["episode", "start", "stop", "span"]].itertuples():
-        is_alone = voices[episode] < 2
-        if is_alone or stop > start:
-            yield row, (sources[episode], *(WHOLE if is_alone else (start, stop)))
+        places = [(sources[episode], start, stop)]
         if span:
-            recording = span.digest.partition(":")[0]
-            yield row, (recording, *(WHOLE if is_alone else (span.start, span.stop)))
+            places.append((span.digest.partition(":")[0], span.start, span.stop))
+        for source, first, end in places:
+            if voices[episode] < 2:
+                first, end = WHOLE
+            if end > first:
+                yield row, (source, first, end)
 
 
 def _merged(stretches: Iterable[Stretch]) -> dict[str, list[int]]:

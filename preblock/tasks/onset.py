@@ -15,6 +15,7 @@ from preblock.corpora.corpus import Corpus
 from preblock.data.batches import Batch, Examples
 from preblock.data.dataset import Dataset, require
 from preblock.data.features import Features
+from preblock.errors import PreblockError
 from preblock.labels import HEADS
 from preblock.metrics.onsets import HOP_S, thresholds
 from preblock.models.log_mel import SILENCE
@@ -87,6 +88,8 @@ class Onset(NetworkTask):
         return {"onset": (self.network(batch["features"])[:, HEAD].float(), batch["labels"])}
 
     def prepare(self, corpus: Corpus) -> Dataset:
+        if self.model["clips"] > 1:
+            raise PreblockError("model.clips would do nothing in task=onset; leave it out")
         require(corpus, "timeline")
         assert corpus.timeline
         return Dataset.of(replace(corpus, clips=corpus.timeline.stretches))
