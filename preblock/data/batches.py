@@ -63,7 +63,7 @@ class TrainingBatches(Sampler[np.ndarray]):
     @property
     def epochs_done(self) -> int:
         # On resuming, workers start to fetch before `current_epoch` is brought up to date.
-        return self.trainer.fit_loop.epoch_progress.current.processed
+        return self.trainer.fit_loop.epoch_progress.current.processed  # type: ignore[attr-defined]
 
     def epoch(self, number: int) -> list[np.ndarray]:
         rng, examples = np.random.default_rng([self.seed, number]), self.examples

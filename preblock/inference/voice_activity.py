@@ -17,7 +17,8 @@ class Envelope:
 
     def __init__(self) -> None:
         self.samples = 0
-        self._levels, self._rest = [np.zeros(0, np.float32)], np.zeros(0, np.float32)
+        self._rest: np.ndarray = np.zeros(0, np.float32)
+        self._levels = [self._rest]
 
     def push(self, block: Samples) -> None:
         self.samples += len(block)

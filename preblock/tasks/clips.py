@@ -218,7 +218,7 @@ class ClipTask(Task):
         return model
 
     def _with_tails_masked(self, network: nn.Module, dataset: Dataset) -> dict[str, np.ndarray]:
-        columns, hop_samples = {}, self.model["front_end"].get("hop_samples")
+        columns, hop_samples = dict[str, np.ndarray](), self.model["front_end"].get("hop_samples")
         for mask_ms in TAIL_MASKS_MS if hop_samples else ():
             masked = partial(_masked, network, round(mask_ms * SAMPLE_RATE_HZ / 1000 / hop_samples))
             logits = predict_clips(

@@ -121,8 +121,12 @@ def fit(
                 ),
             ]
         callbacks.append(ModelCheckpoint(folder, "last", **saving))
-        ours = {"callbacks": callbacks, "logger": logger or False, "enable_checkpointing": True}
-        ours |= {} if data.val else {"limit_val_batches": 0}
+        ours = {
+            "callbacks": callbacks,
+            "logger": logger or False,
+            "enable_checkpointing": True,
+            "limit_val_batches": None if data.val else 0,
+        }
         trainer = quiet_trainer(**ours | _for_this_machine(options))
         batches = data.sampler(trainer)
         trainer.fit_loop.max_epochs = count = batches.count(options["max_epochs"])

@@ -34,7 +34,10 @@ def run_experiment(config: Config, sweep: lifecycle.Sweep = None) -> Run | None:
         data.dataset = fine_tuning.without_leaks(config, data.dataset)
     task.review(data.dataset)
     experiment = Experiment(Store(create=True), config, task, data, sweep)
-    return experiment.follow() if launched_rank() else experiment.lead()
+    if launched_rank():
+        experiment.follow()
+        return None
+    return experiment.lead()
 
 
 @dataclass
@@ -84,7 +87,7 @@ class Experiment:
         }
 
     def _folds(self, run: Run | None) -> list[Fold]:
-        dataset, work, folds = self.data.dataset, self.store.work_folder(self.key), []
+        dataset, work, folds = self.data.dataset, self.store.work_folder(self.key), list[Fold]()
         for name in [*dataset.folds, *[MODEL] * self.task.needs_last_fit(dataset)]:
             train, val, test = (self._part(name, part) for part in ("train", "val", TEST))
             parents = {key: artifacts.checkpoint(r, name) for key, r in self.prerequisites.items()}
@@ -97,7 +100,7 @@ class Experiment:
                 self.data.reference_for(test),
                 self.data,
                 work / name,
-                logger=run and partial(RunLogger, run),
+                logger=partial(RunLogger, run) if run else None,
                 prefix=name if len(dataset.folds) > 1 or name == MODEL else "",
                 parents=parents,
                 earlier=tuple(each.work for each in folds) if name == MODEL else (),
