@@ -114,7 +114,7 @@ def test_the_documented_corpus_ablation_and_task_need_only_their_own_files(
         "preblock",
         "analyze",
         encode(home / "a.wav", tone(4)),
-        "--model=latest",
+        "--model=squared-diary-forward-episode-seed42",
         "--format=html",
     )
     assert {"report.html", "a.html"} <= {path.name for path in home.iterdir()}
