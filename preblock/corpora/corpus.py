@@ -57,6 +57,7 @@ class Corpus:
         ratings         scale, rater, value
         phones          word_number, word, phone, and any of start_s, end_s, word_rating,
                         phone_rating; the phones that should be heard, in order
+        counts          events: how many a transcriber found in the clip, with no times
     """
 
     name: str
@@ -68,6 +69,7 @@ class Corpus:
     ratings: pd.DataFrame | None = None
     phones: pd.DataFrame | None = None
     timeline: Timeline | None = None
+    counts: pd.DataFrame | None = None
     lowest_level: int = 1  # ratings up to it make the first of five levels
     # Hosts recur, so joining the episodes that share a speaker would leave a few huge groups.
     splits_by_episode: bool = False
