@@ -4,6 +4,8 @@ TYPES = ("block", "prolongation", "sound_rep", "word_rep", "interjection")
 EVENT_TYPES = TYPES[:3]  # word repetitions and fillers are common in all speech
 HEADS = ("event", "preblock")
 TYPED_HEADS = (*HEADS, *TYPES)  # a network has the first two of these, or all
+FRAME_HEADS = ("event", *TYPES)  # of a model that scores frames
+NOW = {name: f"{name}_now" for name in FRAME_HEADS}  # the same, about the latest moment
 SHARES = {name: f"{name}_share" for name in ("event", *TYPES)}  # of the annotators' votes
 TITLES = {
     "event": "event",

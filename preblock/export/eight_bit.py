@@ -1,0 +1,48 @@
+"""A pretrained encoder's matrix products in 8 bits, for onnxruntime."""
+
+from copy import deepcopy
+
+import torch
+from torch import Tensor, nn
+
+from preblock.models.frames import WhisperAt40ms
+
+LEVELS = 64  # either way; with more, sums overflow on processors that have only AVX2
+
+
+def in_eight_bits[M: nn.Module](module: M) -> M:
+    """A copy that can only be exported. It shares the weights that it does not change."""
+    module = deepcopy(module, {id(each): each for each in module.parameters()})
+    for front_end in [each for each in module.modules() if isinstance(each, WhisperAt40ms)]:
+        for name, layer in list(front_end.named_modules()):
+            if isinstance(layer, nn.Linear):
+                front_end.set_submodule(name, EightBitLinear(layer, name.endswith("fc2")))
+    return module.eval()
+
+
+class EightBitLinear(nn.Module):
+    levels: Tensor
+    step: Tensor
+
+    def __init__(self, linear: nn.Linear, frame_by_frame: bool) -> None:
+        """`frame_by_frame` is for inputs in which a few frames would set the range for all."""
+        super().__init__()
+        self.bias, self.frame_by_frame = linear.bias, frame_by_frame
+        self.register_buffer("step", linear.weight.abs().amax(dim=1).clamp(min=1e-9) / LEVELS)
+        levels = (linear.weight.T / self.step).round().to(torch.int8)
+        self.register_buffer("levels", levels.contiguous())
+
+    def forward(self, frames: Tensor) -> Tensor:
+        if not self.frame_by_frame:
+            return self._product(frames, self.bias)
+        peak = frames.amax(dim=-1, keepdim=True).clamp(min=0.5)
+        return self._product(frames / peak, None) * peak + self.bias
+
+    def _product(self, frames: Tensor, bias: Tensor | None) -> Tensor:
+        return torch.onnx.ops.symbolic(
+            "com.microsoft::DynamicQuantizeMatMul",
+            (frames, self.levels, self.step, None, bias),
+            dtype=frames.dtype,
+            shape=(*frames.shape[:-1], len(self.step)),
+            version=1,
+        )
