@@ -6,6 +6,8 @@ HEADS = ("event", "preblock")
 TYPED_HEADS = (*HEADS, *TYPES)  # a network has the first two of these, or all
 FRAME_HEADS = ("event", *TYPES)  # of a model that scores frames
 NOW = {name: f"{name}_now" for name in FRAME_HEADS}  # the same, about the latest moment
+# Each of these heads marks events of its own. The values name their frames' thresholds.
+MARKED = {name: f"{name}_frame" for name in ("event", *TYPES[len(EVENT_TYPES) :])}
 SHARES = {name: f"{name}_share" for name in ("event", *TYPES)}  # of the annotators' votes
 TITLES = {
     "event": "event",

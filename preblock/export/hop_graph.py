@@ -26,7 +26,7 @@ class HopGraph(Exportable):
         self.hops = round(WINDOW_S / hop_s)
         self.fading = 0.5 ** (hop_s / self.rule.get("half_life_s", hop_s))
         hop = torch.zeros(1, round(hop_s * SAMPLE_RATE_HZ))
-        self._step(hop, memory := Memory())
+        self.step(hop, memory := Memory())
         self.sizes = [each.shape[1] for each in memory.kept]
         self.description = replace(
             self.description,
@@ -39,16 +39,22 @@ class HopGraph(Exportable):
         return *super().example(), torch.zeros(1, self.description.state_size)
 
     def forward(self, samples: Tensor, state: Tensor) -> tuple[Tensor, ...]:
-        scores = self._step(samples, memory := Memory(state.split(self.sizes, dim=1)))
-        return *scores.flatten().split(1), torch.cat(memory.kept, dim=1)
+        scores, *rest = self.step(samples, memory := Memory(state.split(self.sizes, dim=1)))
+        return *scores.flatten().split(1), *rest, torch.cat(memory.kept, dim=1)
 
-    def _step(self, samples: Tensor, memory: Memory) -> Tensor:
+    def step(self, samples: Tensor, memory: Memory) -> tuple[Tensor, ...]:
+        """The scores, and any other outputs."""
         peaks = memory.recall(samples.abs().amax(dim=1, keepdim=True), self.hops - 1)
         frames = self.front_end(memory.recall(samples, self.front_end.hop))
         logits = self.network.decide(self.network.encode(frames, memory.recall), memory.recall)
-        scores, speaking = self.calibrated(logits), audible(peaks)
+        speaking = audible(peaks)
+        return (self.with_rate(logits, speaking, memory) * speaking,)
+
+    def with_rate(self, logits: Tensor, speaking: Tensor, memory: Memory) -> Tensor:
+        """The window's probabilities, and `preblock_with_rate` after them."""
+        scores = self.calibrated(logits)
         if not self.rule:  # it learned from clips with no pairs
-            return scores * speaking
+            return scores
         # The first hops do not fill a window, and silence says nothing of the speaker.
         whole = memory.recall(torch.ones_like(speaking), self.hops - 1)[:, :1]
         evidence = torch.cat([scores[:, :1], whole], dim=1) * (whole * speaking / self.hops)
@@ -58,7 +64,7 @@ class HopGraph(Exportable):
         events = sums[:, :1] + rule["prior_windows"] * rule["prior_rate"]
         others = sums[:, 1:] + rule["prior_windows"] - events
         both = rule["rate_slope"] * (events / others).log() + rule["audio_slope"] * logits[:, 1:2]
-        return torch.cat([scores, (both + rule["intercept"]).sigmoid()], dim=1) * speaking
+        return torch.cat([scores, (both + rule["intercept"]).sigmoid()], dim=1)
 
 
 class Memory:
@@ -73,7 +79,9 @@ class Memory:
 
     def recall(self, frames: Tensor, count: int) -> Tensor:
         # Kept frame by frame, as `products` reads them, so that onnxruntime drops the transposes.
-        rows = frames.movedim(-1, 1)
+        return self.recall_rows(frames.movedim(-1, 1), count).movedim(1, -1)
+
+    def recall_rows(self, rows: Tensor, count: int) -> Tensor:
         joined = torch.cat([self.take((1, count, *rows.shape[2:])), rows], dim=1)
         self.kept.append(joined[:, -count:].flatten(1))
-        return joined.movedim(1, -1)
+        return joined

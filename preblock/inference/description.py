@@ -7,7 +7,7 @@ from typing import Any
 from preblock.audio import SAMPLE_RATE_HZ, WINDOW_S
 from preblock.errors import PreblockError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 METADATA_KEY = "preblock"
 NOTICE = "Not a medical device, and not diagnostic. The preblock score is experimental."
 
@@ -23,6 +23,8 @@ class Description:
     state_size: int = 0  # above 0, the model takes one hop and its state, and returns the next
     sensitivities: list[dict[str, float]] = field(default_factory=list)  # thresholds and their cost
     timing: dict[str, float] = field(default_factory=dict)  # errors of event times, if measured
+    # Of the output `frames`, if there is one: its `heads`, each frame's `step_s`, and their `delay_s`.
+    frames: dict[str, Any] = field(default_factory=dict)
     history_s: float = 0  # heard before the window; zeros where there is none
     window_s: float = WINDOW_S
     hop_s: float = 0.25
@@ -36,7 +38,7 @@ class Description:
 
     @property
     def graph_outputs(self) -> list[str]:
-        return [*self.outputs, *["next_state"] * bool(self.state_size)]
+        return [*self.outputs, *["frames"] * bool(self.frames), *["next_state"] * bool(self.state_size)]
 
     @property
     def heard_samples(self) -> int:

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from preblock.audio import WINDOW_S
 from preblock.inference.stream import Decision
-from preblock.labels import EVENT_TYPES
+from preblock.labels import EVENT_TYPES, NOW
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,11 @@ class Event:
     end_s: float
     peak: float  # the highest score during it
     type: str = "event"  # the likeliest, where the model has a head for each
+
+    @property
+    def is_stuttering(self) -> bool:
+        """Word repetitions and interjections are not counted as such."""
+        return self.type in ("event", *EVENT_TYPES)
 
 
 class Trigger:
@@ -38,7 +43,8 @@ def find_events(
 
 def _event(run: list[Decision], hop_s: float, head: str) -> Event:
     """A score does not say where in its window an event lies, so it stands for the middle hop."""
-    first_s, last_s = (each.time_s - min(each.time_s, WINDOW_S) / 2 for each in (run[0], run[-1]))
+    about_s = hop_s if head in NOW.values() else WINDOW_S
+    first_s, last_s = (each.time_s - min(each.time_s, about_s) / 2 for each in (run[0], run[-1]))
     types = [name for name in EVENT_TYPES if head == "event" and name in run[0].scores]
     likeliest = max(types, key=lambda name: sum(each.scores[name] for each in run), default=head)
     peak = max(each.scores[head] for each in run)

@@ -73,7 +73,7 @@ class Stream:
 
     def _scores(self, samples: np.ndarray) -> Scores:
         names, values = self._description.outputs, self._run(samples, *self._state)
-        self._state = values[len(names) :]
+        self._state = values[len(values) - len(self._state) :]
         return {name: value.item() for name, value in zip(names, values, strict=False)}
 
 
@@ -82,9 +82,10 @@ def first_state(description: Description) -> list[np.ndarray]:
 
 
 def run_on_window(description: Description, run: Runner, heard: np.ndarray) -> np.ndarray:
-    """The outputs for all that one decision depends on, from a fresh start."""
-    state, count = first_state(description), len(description.outputs)
+    """The scores for all that one decision depends on, then any last frames, from a fresh start."""
+    state = first_state(description)
+    count = len(description.graph_outputs) - len(state)
     for piece in np.split(heard, heard.shape[1] // description.input_shape[0], axis=1):
         values = run(piece, *state)
         state = values[count:]
-    return np.ravel(values[:count])
+    return np.concatenate([each.ravel() for each in values[:count]])

@@ -5,10 +5,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from preblock.audio import SPEECH_RMS, WINDOW_SAMPLES
+from preblock.labels import TYPED_HEADS
 from preblock.models.pretrained import WHISPER_HOP, WhisperEncoder
 
 FRAMES = 75  # in a window: one every 40 ms
 FINE_LAYERS = 2  # that run at Whisper's own 20 ms
+POOLED_FRAMES = 10  # about as long as most events
 MIN_RMS = 1e-5
 
 
@@ -45,3 +47,39 @@ class WhisperAt40ms(WhisperEncoder):
             if done + 1 in self.layers:
                 kept.append(functional.layer_norm(frames, frames.shape[2:]))
         return torch.cat(kept, dim=2)
+
+
+class FrameHead(nn.Module):
+    """(batch, 1, frames, size) -> a logit per head: the mean of its highest frames."""
+
+    centre: Tensor
+    spread: Tensor
+
+    def __init__(self, size: int, width: int, dilations: list[int]) -> None:
+        super().__init__()
+        self.register_buffer("centre", torch.zeros(size))
+        self.register_buffer("spread", torch.ones(size))
+        self.narrow = nn.Linear(size, width)
+        self.context = nn.ModuleList(
+            nn.Conv1d(width, width, 5, padding=2 * each, dilation=each) for each in dilations
+        )
+        self.heads = nn.Linear(width, len(TYPED_HEADS))
+        self.input_dropout, self.dropout = nn.Dropout(0.3), nn.Dropout(0.2)
+        nn.init.constant_(self.heads.bias, -2)
+
+    def forward(self, windows: Tensor) -> Tensor:
+        return pooled(self.frames(windows[:, -1]))
+
+    def frames(self, encoded: Tensor) -> Tensor:
+        """(batch, frames, size) -> (batch, frames, heads)."""
+        # A feature is dropped for a whole window, which draws 75 times fewer random numbers.
+        scale = self.input_dropout((1 / self.spread).expand(encoded.shape[0], 1, -1))
+        standard = (encoded - self.centre.to(encoded.dtype)) * scale.to(encoded.dtype)
+        hidden = functional.gelu(self.narrow(standard)).mT
+        for conv in self.context:
+            hidden = hidden + functional.gelu(conv(self.dropout(hidden)))
+        return self.heads(self.dropout(hidden).mT)
+
+
+def pooled(frames: Tensor) -> Tensor:
+    return frames.mT.topk(POOLED_FRAMES).values.mean(dim=2)
