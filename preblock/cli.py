@@ -168,12 +168,15 @@ def analyze(
     model: ModelName = "accurate",
     file_format: Annotated[RecordingFormat | None, Option("--format")] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Write a file per recording.")] = None,
+    sensitivity: Annotated[
+        float, Option(help="Between 0 and 1. Higher marks more events, and more that are false.")
+    ] = 0.5,
     force: Force = False,
 ) -> None:
     """Find the events in recordings."""
     from preblock.apps.analyze.command import analyze_all
 
-    if analyze_all(audio, model, file_format and file_format.value, out, force):
+    if analyze_all(audio, model, file_format and file_format.value, out, force, sensitivity):
         raise typer.Exit(1)
 
 

@@ -10,6 +10,10 @@ from preblock.models.frames import WhisperAt40ms
 LEVELS = 64  # either way; with more, sums overflow on processors that have only AVX2
 
 
+def has_eight_bit_form(module: nn.Module) -> bool:
+    return any(isinstance(each, WhisperAt40ms) for each in module.modules())
+
+
 def in_eight_bits[M: nn.Module](module: M) -> M:
     """A copy that can only be exported. It shares the weights that it does not change."""
     module = deepcopy(module, {id(each): each for each in module.parameters()})

@@ -16,7 +16,7 @@ from preblock.inference.stream import Runner
 @dataclass(frozen=True)
 class File:
     path: Path
-    precision: str  # "float32" or "float16"
+    precision: str  # "float32", "float16" or "int8"
 
     @property
     def size_bytes(self) -> int:

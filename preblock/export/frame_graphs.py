@@ -8,7 +8,7 @@ from torch import Tensor
 
 from preblock.export.hop_graph import HopGraph, Memory
 from preblock.export.window_graph import Exportable
-from preblock.labels import FRAME_HEADS, NOW, TYPED_HEADS
+from preblock.labels import FRAME_HEADS, FRAMES, NOW, TYPED_HEADS
 from preblock.models import causal_frames, frames
 from preblock.models.causal_frames import CausalFrameNet
 from preblock.models.frames import FrameHead
@@ -35,7 +35,7 @@ class FrameWindowGraph(Exportable):
 
     def __init__(self, checkpoint: Checkpoint, *rest: Any) -> None:
         super().__init__(checkpoint, *rest)
-        step_s = self.description.window_s / frames.FRAMES
+        step_s = self.description.window_s / FRAMES
         self.latest = round(self.description.hop_s / step_s)
         self.framed = [head for head in self.heads if head in NOW]
         self.description = replace(
@@ -54,7 +54,7 @@ class FrameWindowGraph(Exportable):
         logits = self.network.frames(self.front_end(samples))
         audible = (swing(samples) >= SILENT_SWING).to(logits.dtype)
         now = columns(logits[:, -self.latest :].amax(dim=1), TYPED_HEADS, self.framed).sigmoid()
-        scores = torch.cat([self.calibrated(frames.pooled(logits)), now], dim=1) * audible
+        scores = torch.cat([self.calibrated(self.network.pooled(logits)), now], dim=1) * audible
         by_frame = columns(logits, TYPED_HEADS, self.heads).sigmoid() * audible[:, :, None]
         return *scores.unbind(dim=1), by_frame
 

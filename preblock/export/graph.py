@@ -3,18 +3,28 @@
 from hydra.utils import get_class
 
 from preblock.errors import PreblockError
+from preblock.export.frame_graphs import FrameHopGraph, FrameWindowGraph
 from preblock.export.hop_graph import HopGraph
 from preblock.export.window_graph import Exportable, WindowGraph
+from preblock.models.causal import CausalNet
+from preblock.models.causal_frames import CausalFrameNet
+from preblock.models.frames import FrameHead, WhisperAt40ms
 from preblock.models.log_mel import LogMel
 from preblock.models.pretrained import WhisperFrames
 from preblock.models.spectrum import PortableLogMel, UnpaddedLogMel
 from preblock.tasks.building import build
 from preblock.tasks.checkpoint import Checkpoint
 
+GRAPHS: dict[type, type[Exportable]] = {
+    CausalNet: HopGraph,
+    CausalFrameNet: FrameHopGraph,
+    FrameHead: FrameWindowGraph,
+}
+
 
 def has_portable_front_end(checkpoint: Checkpoint) -> bool:
     front_end = get_class(checkpoint.model["front_end"]["_target_"])
-    return issubclass(front_end, LogMel | UnpaddedLogMel | WhisperFrames)
+    return issubclass(front_end, LogMel | UnpaddedLogMel | WhisperFrames | WhisperAt40ms)
 
 
 def exportable(
@@ -35,5 +45,5 @@ def exportable(
         raise PreblockError(f"{name} has no form that takes the paper's spectrogram")
     if portable and isinstance(front_end, LogMel):
         front_end = PortableLogMel(front_end)
-    kind = HopGraph if checkpoint.keeps_state else WindowGraph
+    kind = GRAPHS.get(get_class(checkpoint.model["network"]["_target_"]), WindowGraph)
     return kind(checkpoint, front_end, source_run, input_kind).eval().requires_grad_(False)

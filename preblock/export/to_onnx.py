@@ -1,9 +1,10 @@
-"""ONNX: opset 18, one file, and any batch size unless the model keeps state."""
+"""ONNX: opset 18, one file, and any batch size unless the model keeps state or scores frames."""
 
 from pathlib import Path
 
 import torch
 
+from preblock.export.eight_bit import has_eight_bit_form, in_eight_bits
 from preblock.export.formats import File, Format, quiet
 from preblock.export.products import with_products
 from preblock.export.window_graph import Exportable
@@ -15,14 +16,29 @@ OPSET = 18
 
 
 def write(module: Exportable, folder: Path) -> list[File]:
-    description, path = module.description, folder / "model.onnx"
+    files = [File(folder / "model.onnx", "float32")]
+    save(module, files[0].path)
+    if has_eight_bit_form(module):
+        files.append(File(folder / "model_int8.onnx", "int8"))
+        save_fastest(module, files[1].path)
+    return files
+
+
+def save_fastest(module: Exportable, path: Path) -> None:
+    """The form that preblock itself runs."""
+    save(in_eight_bits(module) if has_eight_bit_form(module) else module, path)
+
+
+def save(module: Exportable, path: Path) -> None:
+    description = module.description
+    has_batch = not (description.state_size or description.frames)
     with quiet():
         program = torch.onnx.export(
             with_products(module) if description.state_size else module,
-            module.example(batch=2),  # a batch of one would be taken for a constant
+            module.example(batch=1 + has_batch),  # a batch of one is taken for a constant
             input_names=description.graph_inputs,
             output_names=description.graph_outputs,
-            dynamic_shapes=None if description.state_size else ({0: "batch"},),
+            dynamic_shapes=({0: "batch"},) if has_batch else None,
             opset_version=OPSET,
         )
     assert program is not None
@@ -30,7 +46,6 @@ def write(module: Exportable, folder: Path) -> list[File]:
         node.metadata_props.clear()  # stack traces, with the paths of the exporting machine
     program.model.metadata_props[METADATA_KEY] = description.to_json()
     program.save(path, external_data=False)
-    return [File(path, "float32")]
 
 
 def runners(path: Path) -> dict[str, Runner]:

@@ -12,5 +12,5 @@ def checkpoint_path(name: str) -> Path:
 
 
 def onnx_path(name: str) -> Path:
-    """Only a model without a pretrained encoder is small enough to have this file."""
+    """That of the model for recordings is hollow: its encoder's matrices come from the hub."""
     return FOLDER / f"{name}.onnx"

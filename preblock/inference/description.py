@@ -38,7 +38,11 @@ class Description:
 
     @property
     def graph_outputs(self) -> list[str]:
-        return [*self.outputs, *["frames"] * bool(self.frames), *["next_state"] * bool(self.state_size)]
+        return [
+            *self.outputs,
+            *["frames"] * bool(self.frames),
+            *["next_state"] * bool(self.state_size),
+        ]
 
     @property
     def heard_samples(self) -> int:

@@ -5,10 +5,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from preblock.audio import SPEECH_RMS, WINDOW_SAMPLES
-from preblock.labels import TYPED_HEADS
+from preblock.labels import FRAMES, TYPED_HEADS
 from preblock.models.pretrained import WHISPER_HOP, WhisperEncoder
 
-FRAMES = 75  # in a window: one every 40 ms
 FINE_LAYERS = 2  # that run at Whisper's own 20 ms
 POOLED_FRAMES = 10  # about as long as most events
 MIN_RMS = 1e-5
@@ -68,7 +67,7 @@ class FrameHead(nn.Module):
         nn.init.constant_(self.heads.bias, -2)
 
     def forward(self, windows: Tensor) -> Tensor:
-        return pooled(self.frames(windows[:, -1]))
+        return self.pooled(self.frames(windows[:, -1]))
 
     def frames(self, encoded: Tensor) -> Tensor:
         """(batch, frames, size) -> (batch, frames, heads)."""
@@ -80,6 +79,8 @@ class FrameHead(nn.Module):
             hidden = hidden + functional.gelu(conv(self.dropout(hidden)))
         return self.heads(self.dropout(hidden).mT)
 
+    def pooled(self, frames: Tensor) -> Tensor:
+        return frames.mT.topk(POOLED_FRAMES).values.mean(dim=2)
 
-def pooled(frames: Tensor) -> Tensor:
-    return frames.mT.topk(POOLED_FRAMES).values.mean(dim=2)
+    def standardise(self, sample: Tensor) -> None:
+        self.centre, self.spread = sample.mean(dim=(0, 1)), sample.std(dim=(0, 1)).clamp(min=1e-3)

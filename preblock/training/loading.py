@@ -55,9 +55,17 @@ def _bundled_source(name: str) -> dict[str, str]:
 
 
 def _load_bundled(name: str) -> Model:
-    if bundled.onnx_path(name).exists():
+    if name == bundled.LIVE:
         return Model(bundled.onnx_path(name))
-    return _built_once(name, _bundled_source(name))
+
+    def build(path: Path) -> None:
+        say(f"Preparing {name}; this happens once")
+        from preblock.inference import hollow
+
+        hollow.fill(bundled.onnx_path(name), path)
+
+    key = hashlib.sha256(bundled.onnx_path(name).read_bytes()).hexdigest()[:32]
+    return Model(cached(f"models/{key}.onnx", build))
 
 
 def _load_run(reference: str) -> Model:
@@ -75,9 +83,8 @@ def _built_once(reference: str, source: dict[str, str]) -> Model:
     def build(path: Path) -> None:
         say(f"Preparing {source['name']}; this happens once")
         from preblock.export.graph import exportable
-        from preblock.export.to_onnx import ONNX
+        from preblock.export.to_onnx import save_fastest
 
-        (file,) = ONNX.write(exportable(*find_checkpoint(reference)), path.parent)
-        file.path.rename(path)
+        save_fastest(exportable(*find_checkpoint(reference)), path)
 
     return Model(cached(f"models/{source['id']}-{FORMAT_VERSION}.onnx", build))

@@ -55,5 +55,5 @@ def write_eaf(recording: Recording, path: Path, folder: Path) -> None:
 
 
 def _intervals(recording: Recording) -> list[tuple[float, float, str]]:
-    end_s = recording.duration_s
-    return [(each.start_s, min(each.end_s, end_s), each.type) for each in recording.events]
+    end_s, events = recording.duration_s, recording.detection.events
+    return [(each.start_s, min(each.end_s, end_s), each.type) for each in events]

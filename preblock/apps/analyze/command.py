@@ -13,7 +13,7 @@ from preblock.apps.analyze.recording import SUMMARY_HEADER, Recording, Summary
 from preblock.console import print_table, progress_bar, say, say_error
 from preblock.errors import PreblockError
 from preblock.files import expand, readable
-from preblock.inference.model import Model
+from preblock.inference.model import SENSITIVITY, Model
 from preblock.inference.voice_activity import Envelope
 from preblock.outputs import Output, output_paths, relative_names, source
 from preblock.training.loading import load_model
@@ -27,6 +27,7 @@ def analyze_all(
     file_format: str | None,
     out: Path | None,
     force: bool = False,
+    sensitivity: float = SENSITIVITY,
 ) -> int:
     """Analyze and print. A bad file is named and the rest are done; returns how many were bad."""
     paths = expand(given, "audio", *audio.SUFFIXES)
@@ -41,6 +42,7 @@ def analyze_all(
     if has_overview := file_format == "html" and len(paths) > 1:
         overview(path for path in paths if os.access(path, os.R_OK)).check()
     model, summaries, done = load_model(model_reference), dict[Path, Summary](), list[Path]()
+    model.thresholds(sensitivity)  # refuses a bad one once, not for each file
     if model.description.training_data["simulated"]:
         say("This model learned from simulated speech: do not rely on it for real voices.")
     if file_format == "csv":
@@ -53,7 +55,9 @@ def analyze_all(
                 if writes:
                     (output := Output(target, KIND, [source_of(path)], force)).check()
                 with progress_bar(f"{number}/{len(paths)} {name}") as show_progress:
-                    recording = analyze(model, path, name, chosen.max_hours, show_progress)
+                    recording = analyze(
+                        model, path, name, chosen.max_hours, sensitivity, show_progress
+                    )
                     if writes:
                         with output.draft() as draft:
                             chosen.write(recording, draft, target.parent)
@@ -83,6 +87,7 @@ def analyze(
     path: Path,
     name: str,
     max_hours: int,
+    sensitivity: float = SENSITIVITY,
     show_progress: Callable[[float], None] = lambda share: None,
 ) -> Recording:
     expected_s, envelope = audio.duration_s(path), Envelope()
@@ -96,9 +101,8 @@ def analyze(
             if expected_s:
                 show_progress(envelope.samples / audio.SAMPLE_RATE_HZ / expected_s)
 
-    decisions = list(model.decide(measured_blocks()))
+    detection = model.hear(measured_blocks(), sensitivity)
     duration_s = envelope.samples / audio.SAMPLE_RATE_HZ
-    events = model.events(decisions)
     return Recording(
-        path, readable(name), duration_s, decisions, events, model.description, envelope.levels
+        path, readable(name), duration_s, detection, sensitivity, model.description, envelope.levels
     )

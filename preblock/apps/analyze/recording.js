@@ -1,7 +1,7 @@
 "use strict";
-const LEAD_S = 1; // played on either side of an event, whose times are coarse
+const LEAD_S = 1; // played on either side of an event, to hear it in its sentence
 const CLOSEST_PX_PER_S = 100;
-const FIRST_VIEW_S = 120;
+const FIRST_VIEW_S = 60;
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
@@ -47,19 +47,16 @@ function drawScores() {
   const pxPerS = waveform.getWrapper().clientWidth / data.duration_s;
   const scroll = waveform.getScroll();
   const y = (score) => (height - 6) * (1 - score) + 5;
-  const indexAt = (x) => Math.floor(((x + scroll) / pxPerS - data.first_s) / data.hop_s);
-  const stride = Math.ceil(1 / (pxPerS * data.hop_s));
-  for (const head of ["preblock", "event"]) {
-    const scores = data.scores[head];
-    const last = Math.min(scores.length - 1, indexAt(width) + 1);
-    pen.beginPath();
-    for (let index = Math.max(0, indexAt(0)); index <= last; index += stride) {
-      const x = (data.first_s + index * data.hop_s) * pxPerS - scroll;
-      pen.lineTo(x, y(Math.max(...scores.slice(index, index + stride))));
-    }
-    [pen.strokeStyle, pen.lineWidth] = [colourOf(head), head === "event" ? 1.6 : 1];
-    pen.stroke();
+  const indexAt = (x) => Math.floor(((x + scroll) / pxPerS - data.first_s) / data.step_s);
+  const stride = Math.ceil(1 / (pxPerS * data.step_s));
+  const last = Math.min(data.scores.length - 1, indexAt(width) + 1);
+  pen.beginPath();
+  for (let index = Math.max(0, indexAt(0)); index <= last; index += stride) {
+    const x = (data.first_s + index * data.step_s) * pxPerS - scroll;
+    pen.lineTo(x, y(Math.max(...data.scores.slice(index, index + stride))));
   }
+  [pen.strokeStyle, pen.lineWidth] = [colourOf("event"), 1.4];
+  pen.stroke();
   [pen.fillStyle, pen.font] = ["#55606b", "11px system-ui"];
   for (let x = 0; x < width; x += 8) pen.fillRect(x, y(data.threshold), 4, 0.6);
   pen.fillRect(0, y(0), width, 0.6);

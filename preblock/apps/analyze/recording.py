@@ -14,12 +14,13 @@ import numpy as np
 from preblock.files import readable
 from preblock.inference.description import Description
 from preblock.inference.events import Event
-from preblock.inference.stream import Decision
+from preblock.inference.model import Detection
 from preblock.inference.voice_activity import speaking_time_s
 from preblock.labels import EVENT_TYPES
 from preblock.report.cells import spreadsheet_text
 
 DECIMALS = 5
+OTHER_TYPES = {"word_rep": "word_repetitions", "interjection": "interjections"}  # and JSON keys
 SUMMARY_HEADER = ("file", "length", "speech", "events", "a minute of speech", "speech in events")
 
 
@@ -28,10 +29,17 @@ class Recording:
     path: Path
     name: str  # unique among the recordings analyzed together
     duration_s: float
-    decisions: list[Decision]
-    events: list[Event]
+    detection: Detection
+    sensitivity: float
     model: Description
     levels: np.ndarray  # of each 20 ms
+
+    @cached_property
+    def events(self) -> list[Event]:
+        return [event for event in self.detection.events if event.is_stuttering]
+
+    def of_type(self, name: str) -> list[Event]:
+        return [event for event in self.detection.events if event.type == name]
 
     @cached_property
     def speaking_s(self) -> float:
@@ -88,8 +96,13 @@ def as_json(recordings: Iterable[Recording]) -> Iterator[str]:
             "duration_s": recording.duration_s,
             "speaking_s": round(recording.speaking_s, 2),
             "model": asdict(recording.model),
+            "sensitivity": recording.sensitivity,
             "events": [_rounded(asdict(event)) for event in recording.events],
-            "decisions": recording.decisions,
+            **{
+                key: [_rounded(asdict(event)) for event in recording.of_type(name)]
+                for name, key in OTHER_TYPES.items()
+            },
+            "decisions": recording.detection.decisions,
         }
         yield ",\n" * bool(index) + json.dumps(
             fields, default=lambda each: {"time_s": each.time_s, "scores": _rounded(each.scores)}
@@ -98,7 +111,7 @@ def as_json(recordings: Iterable[Recording]) -> Iterator[str]:
 
 
 def as_csv(recordings: Iterable[Recording]) -> Iterator[str]:
-    """One table: a row for each event, then a row for each decision's window."""
+    """One table: a row for each event and other disfluency, then one for each decision's window."""
     for index, recording in enumerate(recordings):
         text = io.StringIO()
         columns = ["file", "kind", "start_s", "end_s", "type", *recording.model.outputs]
@@ -106,10 +119,11 @@ def as_csv(recordings: Iterable[Recording]) -> Iterator[str]:
         if index == 0:
             table.writeheader()
         file = spreadsheet_text(readable(recording.path))
-        for event in recording.events:
-            row = {"start_s": event.start_s, "end_s": event.end_s, "event": event.peak}
-            table.writerow({"file": file, "kind": "event", "type": event.type, **_rounded(row)})
-        for decision in recording.decisions:
+        for event in recording.detection.events:
+            kind, head = ("event", "event") if event.is_stuttering else ("other", event.type)
+            row = {"start_s": event.start_s, "end_s": event.end_s, head: event.peak}
+            table.writerow({"file": file, "kind": kind, "type": event.type, **_rounded(row)})
+        for decision in recording.detection.decisions:
             start_s = max(0.0, decision.time_s - recording.model.window_s)
             row = {"start_s": start_s, "end_s": decision.time_s, **decision.scores}
             table.writerow({"file": file, "kind": "window", **_rounded(row)})

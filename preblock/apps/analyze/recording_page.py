@@ -10,8 +10,9 @@ from urllib.parse import quote
 import numpy as np
 
 from preblock import audio
-from preblock.apps.analyze.recording import Recording, Summary, clock
-from preblock.labels import HEADS, TITLES
+from preblock.apps.analyze.recording import OTHER_TYPES, Recording, Summary, clock
+from preblock.inference.frames import smoothed
+from preblock.labels import MARKED, TITLES
 from preblock.report import pages
 
 MP3_BITS_PER_S = 32_000  # every browser plays MP3, and seeks exactly at a constant rate
@@ -25,17 +26,15 @@ SHARED = {"titles": TITLES, "clock": clock}
 
 
 def as_html(recording: Recording) -> str:
-    decisions, folder = recording.decisions, resources.files("preblock.apps.analyze")
+    detection, folder = recording.detection, resources.files("preblock.apps.analyze")
     levels = recording.levels if len(recording.levels) else np.zeros(1)
     heights = (255 * levels / (np.percentile(levels, 99.9) + 1e-4)).clip(0, 255).astype(np.uint8)
     data = {
         "duration_s": recording.duration_s,
         "heights": b64encode(heights.tobytes()).decode(),
-        "events": [asdict(event) for event in recording.events],
-        "first_s": decisions[0].time_s - min(decisions[0].time_s, recording.model.window_s) / 2,
-        "hop_s": recording.model.hop_s,
-        "threshold": recording.model.thresholds["event"]["on"],
-        "scores": {head: [round(each.scores[head], 2) for each in decisions] for head in HEADS},
+        "events": [asdict(event) for event in detection.events],
+        "threshold": detection.threshold,
+        **_curve(recording),
     }
     sound = audio.encode(audio.blocks(recording.path), "mp3", "libmp3lame", MP3_BITS_PER_S)
     return pages.render(
@@ -44,12 +43,29 @@ def as_html(recording: Recording) -> str:
         recording=recording,
         model=recording.model,
         summary=recording.summary(),
+        others={
+            name: len(recording.of_type(name))
+            for name in OTHER_TYPES
+            if MARKED[name] in recording.model.thresholds
+        },
         data=data,
         sound=b64encode(sound).decode(),
         scripts=[folder.joinpath(name).read_text("utf-8") for name in SCRIPTS],
         licence=folder.joinpath("wavesurfer/LICENSE").read_text("utf-8"),
         **SHARED,
     )
+
+
+def _curve(recording: Recording) -> dict[str, object]:
+    """The scores that the marks come from."""
+    if frames := recording.detection.frames:
+        first_s, step_s = frames.step_s / 2, frames.step_s
+        scores = smoothed(frames.scores["event"], step_s).tolist()
+    else:
+        decisions, step_s = recording.detection.decisions, recording.model.hop_s
+        first_s = decisions[0].time_s - min(decisions[0].time_s, recording.model.window_s) / 2
+        scores = [each.scores["event"] for each in decisions]
+    return {"first_s": first_s, "step_s": step_s, "scores": [round(each, 2) for each in scores]}
 
 
 def overview(summaries: Mapping[str, Summary], model: object) -> str:

@@ -17,7 +17,8 @@ const byId = (id) => document.getElementById(id);
 const say = (...parts) => byId("status").replaceChildren(...parts);
 const percent = (share) => `${Math.round(100 * share)}%`;
 const model = await (await fetch("model")).json();
-const levels = model.sensitivities.length ? model.sensitivities : [model.thresholds.event];
+const EVENT = "event_now" in model.thresholds ? "event_now" : "event"; // older models score only a window
+const levels = model.sensitivities.length ? model.sensitivities : [model.thresholds[EVENT]];
 const history = new History(byId("history"));
 let session = null;
 let take = { rate: 0, chunks: [] };
@@ -34,7 +35,7 @@ function costOfSensitivity(level) {
   const [rate, low, high] = ["", "_low", "_high"].map((end) => level[`false_per_minute${end}`].toFixed(1));
   return (
     `About ${rate} false triggers a minute (${low} to ${high}), in ${Math.round(level.minutes)} minutes of English ` +
-    `read by ${level.speakers} learners. It caught ${percent(level.caught)} of held-out clips with an event.`
+    `read by ${level.speakers} people. It caught ${percent(level.caught)} of held-out clips with an event.`
   );
 }
 
@@ -59,13 +60,14 @@ function showControls() {
 }
 
 function showScores(scores, endedMs) {
+  const shown = { event: scores[EVENT], preblock: scores.preblock };
   for (const head of ["event", "preblock"]) {
-    byId(head).value = scores[head];
-    byId(`${head}-text`).textContent = percent(scores[head]);
+    byId(head).value = shown[head];
+    byId(`${head}-text`).textContent = percent(shown[head]);
   }
   if (mode() === "preblock") session.feedback.hear(scores.preblock, model.thresholds.preblock);
-  else session.feedback.hear(scores.event, levels[byId("sensitivity").value]);
-  history.add({ atMs: endedMs, scores, heard: applyFeedback() });
+  else session.feedback.hear(shown.event, levels[byId("sensitivity").value]);
+  history.add({ atMs: endedMs, scores: shown, heard: applyFeedback() });
   dispatchEvent(new CustomEvent("decision", { detail: { scores, endedMs } }));
 }
 
@@ -169,7 +171,7 @@ byId("file").onchange = ({ target }) => {
 byId("stop").onclick = () => stop("Not listening.");
 byId("save").onclick = save;
 byId("sensitivity").max = levels.length - 1;
-byId("sensitivity").value = levels.findIndex(({ on }) => on === model.thresholds.event.on);
+byId("sensitivity").value = levels.findIndex(({ on }) => on === model.thresholds[EVENT].on);
 document.addEventListener("input", showControls);
 if (model.training_data.simulated) say("This model learned from simulated speech: do not rely on it for real voices.");
 showControls();

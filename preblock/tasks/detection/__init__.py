@@ -1,0 +1,1 @@
+"""Models that score every frame: `accurate`, and `stream`, which learns from it."""

@@ -1,0 +1,222 @@
+"""Learn a score for every frame from the labels of clips, and from whatever events are timed."""
+
+from collections.abc import Iterator
+from dataclasses import field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from sklearn.metrics import precision_recall_curve
+from torch import Tensor, nn
+from torch.nn import functional
+
+from preblock.data import frame_copies
+from preblock.data.batches import Batch, Examples, in_batches
+from preblock.data.channels import CONDITIONS
+from preblock.data.dataset import Dataset
+from preblock.data.extra_sound import READERS, ExtraSound
+from preblock.data.frame_copies import ORIGINAL
+from preblock.data.lineage import Lineage
+from preblock.files import digest
+from preblock.labels import MARKED, NOW, TYPED_HEADS
+from preblock.tasks import run_files
+from preblock.tasks.checkpoint import Checkpoint
+from preblock.tasks.clips import START, ClipTask
+from preblock.tasks.detection import field_checks
+from preblock.tasks.detection.copies import Copies, LabelledCopies
+from preblock.tasks.network import NetworkTask
+from preblock.tasks.task import Config, Fold, Notes
+
+HEAD_WEIGHTS = {"event": 2.25, "preblock": 0.2}  # in the loss
+OTHER_WEIGHT = 0.75
+EVEN_CLIPS = 150  # a speaker with more counts for the square root of the excess
+BATCH_WINDOWS = 64
+SAMPLE_WINDOWS = 300  # enough to know the features' means and spreads
+OFF_SHARE = 0.6  # of the score at which an event starts, at which it ends
+WARM_UP_STEPS = 30
+
+
+class DetectionTask(ClipTask, NetworkTask):
+    """A clip's score is pooled from its frames', so its label teaches where the event lies."""
+
+    copies: dict[str, dict[str, float]]  # by kind of sound and change, the copies made of a window
+    thresholds: dict[str, float]  # at which an event starts: in "frames", and "now"
+    least_per_epoch: int  # windows; a small corpus is gone through several times
+    tuning_lr_share: float
+    read_speech: str | None = None
+    everyday_sound: str | None = None
+    stuttered_speech: str | None = None
+    robustness_clips: int = 0
+    network: Any = field(init=False)
+
+    learns = TYPED_HEADS
+    data_settings = ("batch_size",)
+
+    @cached_property
+    def extra(self) -> ExtraSound:
+        return ExtraSound.read({name: getattr(self, name) for name in READERS})
+
+    def review(self, dataset: Dataset) -> None:
+        super().review(dataset)
+        self.extra.part("train")  # a wrong folder is refused before a run is made
+
+    def needs_last_fit(self, dataset: Dataset) -> bool:
+        return self.fit_on_all or super().needs_last_fit(dataset)
+
+    def lineage(self, fold: Fold) -> Lineage:
+        lineage = super().lineage(fold)
+        for dataset in () if self.recalibrate else self.extra.part("train").values():
+            lineage |= replace(Lineage.of(dataset), clips=0)
+        return lineage
+
+    def fit(self, fold: Fold) -> Checkpoint:
+        model = super().fit(fold)
+        if start := fold.parents.get(START):
+            return replace(model, thresholds=start.thresholds | model.thresholds)
+        return model
+
+    def learn(self, network: Any, fold: Fold) -> None:
+        copies, weights = self.labelled(fold, self.model["front_end"])
+        if START not in fold.parents:
+            sample = copies.features(
+                range(0, len(fold.train), len(fold.train) // SAMPLE_WINDOWS + 1)
+            )
+            network.standardise(sample.float())
+        known = [each.isfinite().flatten(1).any(dim=1).numpy() for each in copies.labels.values()]
+        self.train_network(network, fold, self.examples(copies, weights * np.any(known, axis=0)))
+
+    def labelled(self, fold: Fold, front_end: Config) -> tuple[LabelledCopies, np.ndarray]:
+        """The training clips and then all copies, with how often to draw each."""
+        places, windows, frames, weights = [], [], [], []
+        for copies, timed in self._copies(fold, front_end):
+            places += [(copies.features, row) for row in range(len(timed))]
+            labels = frame_copies.labels(copies.rows, timed, copies.change, copies.origin)
+            windows.append(torch.from_numpy(labels[0]))
+            frames.append(torch.from_numpy(labels[1]))
+            weights.append(copies.rows["weight"].to_numpy())
+        by_name = {"window": torch.cat(windows), "frames": torch.cat(frames)}
+        return LabelledCopies(places, by_name), np.concatenate(weights)
+
+    def examples(self, copies: LabelledCopies, weights: np.ndarray) -> Examples:
+        used = np.flatnonzero(weights)
+        used = np.tile(used, -(-self.least_per_epoch // len(used)))
+        return Examples(used, copies.gather, weights[used])
+
+    def loss(self, batch: Batch) -> Tensor:
+        features = batch["features"]  # half the bytes are half the time
+        is_mixed = torch.is_autocast_enabled(self.device.type)
+        logits = self.network.frames(features.bfloat16() if is_mixed else features.float())
+        pooled = self.network.pooled(logits.float())
+        return known_loss(pooled, batch["window"]) + known_loss(logits, batch["frames"])
+
+    def schedule(self, optimizer: torch.optim.Optimizer) -> Any:
+        steps = self.trainer.estimated_stepping_batches
+        top = self.tuning_lr_share if self.init_from else 1
+
+        def share(step: int) -> float:
+            return top * min((step + 1) / WARM_UP_STEPS, 1, 1.5 * (1 - step / steps))
+
+        return {
+            "scheduler": torch.optim.lr_scheduler.LambdaLR(optimizer, share),
+            "interval": "step",
+        }
+
+    def logits(self, network: nn.Module, dataset: Dataset) -> np.ndarray:
+        return self._through(ORIGINAL, network, dataset.clips)
+
+    def tested_columns(self, network: nn.Module, dataset: Dataset) -> pd.DataFrame:
+        """Some of the clips, through each fault of a room, microphone or line."""
+        lots = self.tested.clips["span"].map(lambda span: digest(span.digest))
+        rows = dataset.clips[
+            dataset.clips.index.isin(lots.sort_values().index[: self.robustness_clips])
+        ]
+        columns = {
+            f"event_logit_{condition}": self._through(condition, network, rows)[:, 0]
+            for condition in (CONDITIONS if len(rows) else ())
+        }
+        return pd.DataFrame(columns, rows.index)
+
+    def save(self, model: Checkpoint, fold: Fold, files: Path) -> None:
+        super().save(self._with_thresholds(model, [fold] if fold.val else []), fold, files)
+
+    def finish(self, table: pd.DataFrame, folds: list[Fold], files: Path) -> Notes:
+        own = field_checks.on_own_corpus(self.dataset, files)
+        notes, path = super().finish(table, folds, files), files / run_files.checkpoint_name()
+        model = self._with_thresholds(Checkpoint.load(path), [])
+        if len(self.dataset.folds) > 1:  # it had no validation, so it takes the folds' middle value
+            stored = (files / run_files.checkpoint_name(name) for name in self.dataset.folds)
+            levels = [Checkpoint.load(each).thresholds for each in stored]
+            levels.sort(key=lambda each: each[MARKED["event"]]["on"])
+            ours = [name for name in model.thresholds if name not in TYPED_HEADS]
+            middle = {name: levels[len(levels) // 2].get(name) for name in ours}
+            model = replace(
+                model, thresholds=model.thresholds | {k: v for k, v in middle.items() if v}
+            )
+        model, metrics = field_checks.check(model, self.extra, own, files)
+        model.save(path)
+        return Notes(notes.metrics | metrics, notes.tags)
+
+    def frame_scores(self, network: Any, features: Tensor) -> Tensor:
+        """(windows, frames): the scores for an event, at the labels' frame rate."""
+        return network.frames(features)[:, :, 0].sigmoid()
+
+    def _with_thresholds(self, model: Checkpoint, folds: list[Fold]) -> Checkpoint:
+        """Those of the settings, unless the model has its own or validation has timed events."""
+        wanted = {MARKED[h]: self.thresholds["frames"] for h in MARKED if h in model.calibration}
+        wanted |= {NOW[h]: self.thresholds["now"] for h in NOW if h in model.calibration}
+        levels = {name: _edges(on) for name, on in wanted.items()} | model.thresholds
+        for fold in folds:
+            timed = frame_copies.timed_frames(fold.val.clips, fold.val.corpus.timeline)
+            if (timed == 1).any():
+                network = model.network()
+                scores = self._through(ORIGINAL, network, fold.val.clips, self.frame_scores)
+                known = ~np.isnan(timed + scores)
+                levels[MARKED["event"]] = _edges(_best_threshold(timed[known], scores[known]))
+        return replace(model, thresholds=levels)
+
+    @torch.no_grad()
+    def _through(
+        self, change: str, network: nn.Module, rows: pd.DataFrame, forward: Any = None
+    ) -> np.ndarray:
+        copies = Copies.of(rows, change, 0, self.extra.noises("test"), self.model["front_end"])
+        network = network.cpu().eval()
+        forward = forward or (lambda network, features: network(features[:, None]))
+        batches = in_batches(np.arange(len(rows)), BATCH_WINDOWS)
+        return torch.cat([forward(network, copies.heard(b).float()) for b in batches]).numpy()
+
+    def _copies(self, fold: Fold, front_end: Config) -> Iterator[tuple[Copies, np.ndarray]]:
+        clips, noises = fold.train.clips, self.extra.noises("train")
+        counts = fold.train.speakers.map(fold.train.speakers.value_counts())
+        kinds = {"clips": clips.assign(weight=np.sqrt(EVEN_CLIPS / counts).clip(upper=1))}
+        kinds |= {
+            name: rows.assign(weight=1.0) for name, rows in self.extra.training_rows().items()
+        }
+        for kind, rows in kinds.items():
+            timeline = fold.train.corpus.timeline if kind == "clips" else None
+            plan = {ORIGINAL: 1} | self.copies[kind] if kind == "clips" else self.copies[kind]
+            for change, amount in plan.items():
+                for copy, some in enumerate(frame_copies.chosen(rows, change, amount)):
+                    timed = frame_copies.timed_frames(some, timeline)
+                    yield Copies.of(some, change, copy, noises, front_end), timed
+
+
+def known_loss(logits: Tensor, labels: Tensor, heads: tuple[str, ...] = TYPED_HEADS) -> Tensor:
+    """Cross-entropy, to which a missing label adds nothing."""
+    weights = labels.new_tensor([HEAD_WEIGHTS.get(head, OTHER_WEIGHT) for head in heads])
+    return functional.binary_cross_entropy_with_logits(
+        logits.float(), labels.nan_to_num(), weights * labels.isfinite()
+    )
+
+
+def _edges(on: float) -> dict[str, float]:
+    return {"on": round(on, 4), "off": round(OFF_SHARE * on, 4)}
+
+
+def _best_threshold(timed: np.ndarray, scores: np.ndarray) -> float:
+    """The level to start at, if an event is to end at the level with the best F1 over frames."""
+    precision, recall, levels = precision_recall_curve(timed, scores)
+    best = levels[np.argmax((precision * recall / (precision + recall + 1e-9))[:-1])]
+    return float(np.clip(best / OFF_SHARE, 0.05, 0.9))
