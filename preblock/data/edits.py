@@ -74,6 +74,19 @@ def stutter(edited: np.ndarray, rng: Generator) -> np.ndarray:
     return np.hstack([before, *pieces, after])
 
 
+def hiss(edited: np.ndarray, rng: Generator) -> np.ndarray:
+    """Prolong one of the sounds most like an s or an f, wherever in its word it is."""
+    sound = edited[0]
+    sharpness = uniform_filter1d(_level(np.diff(sound, 2)) - 0.8 * _level(sound[2:]), 5)
+    at = int(rng.choice(_peaks(sharpness[MARGIN_STEPS:-MARGIN_STEPS], 2)) + MARGIN_STEPS) * STEP
+    grains = sound[at - GRAIN // 2 + np.arange(-STEP, STEP + 1, STEP)[:, None] + np.arange(GRAIN)]
+    held = _noise_like(grains, samples_in(0.2 * 5 ** rng.random()), rng) * grains.std()
+    held *= np.interp(np.linspace(0, 3, len(held)), range(4), rng.uniform(0.6, 1.2, 4))
+    edited = edited.copy()
+    edited[1, at - samples_in(RELEASE_S / 2) : at + samples_in(RELEASE_S)] = PROLONGATION
+    return np.hstack([edited[:, :at], _marked(held, PROLONGATION), edited[:, at:]])
+
+
 def pause(edited: np.ndarray, rng: Generator) -> np.ndarray:
     """Draw out the quietest fifth of a second, where a phrase is likeliest to have ended."""
     quiet = uniform_filter1d(_level(edited[0]), 20)[MARGIN_STEPS:-MARGIN_STEPS]
@@ -96,12 +109,17 @@ def _tone(sound: np.ndarray, length: int, mark: int, rng: Generator) -> np.ndarr
     """Noise with the spectrum of the sound's quietest moments, and at least 25 dB below it."""
     grains = np.resize(sound, (max(1, len(sound) // GRAIN), GRAIN))
     quietest = grains[np.argsort(grains.std(axis=1))[:3]]
-    shape = np.abs(np.fft.rfft(quietest * np.hanning(GRAIN))).mean(axis=0)
+    level = min(quietest.std(), sound.std() / 18)
+    return _marked(_noise_like(quietest, length, rng) * level, mark)
+
+
+def _noise_like(grains: np.ndarray, length: int, rng: Generator) -> np.ndarray:
+    """Of unit power."""
+    shape = np.abs(np.fft.rfft(grains * np.hanning(GRAIN))).mean(axis=0)
     spectrum = np.fft.rfft(rng.standard_normal((length // 4096 + 1) * 4096))
     spectrum *= np.interp(np.linspace(0, 1, len(spectrum)), np.linspace(0, 1, len(shape)), shape)
     tone = np.fft.irfft(spectrum)
-    level = min(quietest.std(), sound.std() / 18)
-    return _marked((tone / (tone.std() + 1e-12) * level)[:length], mark)
+    return (tone / (tone.std() + 1e-12))[:length]
 
 
 def _level(sound: np.ndarray) -> np.ndarray:
@@ -113,8 +131,12 @@ def _onsets(sound: np.ndarray) -> np.ndarray:
     level = _level(sound)
     level = level.clip(min=level.max() - 4.5)
     rise = (level[7:] + level[6:-1] - level[1:-6] - level[:-7])[MARGIN_STEPS:-MARGIN_STEPS]
-    peaks = np.flatnonzero(rise == maximum_filter1d(rise, 15))
-    return (peaks[np.argsort(-rise[peaks])[:4]] + MARGIN_STEPS + 2) * STEP
+    return (_peaks(rise, 4) + MARGIN_STEPS + 2) * STEP
+
+
+def _peaks(values: np.ndarray, count: int) -> np.ndarray:
+    peaks = np.flatnonzero(values == maximum_filter1d(values, 15))
+    return peaks[np.argsort(-values[peaks])[:count]]
 
 
 def _held(sound: np.ndarray, at: int, length: int, rng: Generator) -> np.ndarray:

@@ -42,16 +42,16 @@ class OtherVoice(nn.Module):
             return windows.new_empty(count, *shape).uniform_(low, high)
 
         pace, shift = drawn(1 - self.pace, 1 + self.pace, 1), drawn(-self.shift, self.shift, 1)
-        moved = _resampled(windows[:, 0], pace, shift).transpose(1, 2)
+        moved = resampled(windows[:, 0], pace, shift).transpose(1, 2)
         warp = drawn(1 - self.warp, 1 + self.warp, 1)
-        moved = _resampled(moved, warp, warp - 1).transpose(1, 2)
+        moved = resampled(moved, warp, warp - 1).transpose(1, 2)
         knots = drawn(-self.colour_db, self.colour_db, 1, 6)
         colour_db = functional.interpolate(knots, bands, mode="linear").transpose(1, 2)
         moved = moved + (drawn(min(self.gain_db), max(self.gain_db), 1, 1) + colour_db) / UNIT_DB
-        return moved.clamp(min=SILENCE)[:, None], _resampled(companions, pace, shift)
+        return moved.clamp(min=SILENCE)[:, None], resampled(companions, pace, shift)
 
 
-def _resampled(rows: Tensor, scale: Tensor, shift: Tensor) -> Tensor:
+def resampled(rows: Tensor, scale: Tensor, shift: Tensor) -> Tensor:
     """Stretch and move the last axis, which runs from -1 to 1 and is mirrored at its ends."""
     size = rows.shape[2]
     place = torch.linspace(-1, 1, size, device=rows.device) * scale + shift

@@ -1,0 +1,41 @@
+"""Other voices, rooms and microphones, made from a batch of spectra."""
+
+import math
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from preblock.models.augment import resampled
+from preblock.models.causal_frames import FLOOR_POWER
+from preblock.models.log_mel import CENTRE_DB, UNIT_DB, from_db
+
+PACE, SHIFT, WARP = 0.12, 0.15, 0.1
+COLOUR_DB = 8
+SPECTRA_PER_S = 64
+
+
+def another_recording(spectra: Tensor, companions: Tensor) -> tuple[Tensor, Tensor]:
+    """Both are (batch, any, time) over the same seconds, and `companions` are moved alike."""
+    count, bands, length = spectra.shape
+
+    def drawn(low: float, high: float, *shape: int) -> Tensor:
+        return spectra.new_empty(count, *shape).uniform_(low, high)
+
+    def colour(range_db: float) -> Tensor:
+        knots_db = drawn(-range_db, range_db, 1, 6)
+        return 10 ** (functional.interpolate(knots_db, bands, mode="linear").mT / 10)
+
+    pace, shift, warp = drawn(1 - PACE, 1 + PACE, 1), drawn(-SHIFT, SHIFT, 1), drawn(-WARP, WARP, 1)
+    moved = resampled(resampled(spectra, pace, shift).mT, 1 + warp, warp).mT
+    power = (moved * (UNIT_DB * math.log(10) / 10)).exp() * colour(COLOUR_DB)
+    power = power / power.mean(dim=(1, 2), keepdim=True)
+    # One room for the batch, in which some of its windows are heard.
+    lag = torch.arange(length, device=power.device) - torch.arange(length).to(power.device)[:, None]
+    decay = (-13.8 * lag / SPECTRA_PER_S / drawn(0.2, 0.8)[0]).clamp(-30, 0).exp() * (lag > 0)
+    power = power + power @ (decay / decay[0].sum()) * drawn(-4, 2, 1, 1).clamp(min=0)
+    grain = (0.5 * torch.randn_like(power[0])).exp()
+    power = power + grain * colour(12) * 10 ** drawn(-7, -2.2, 1, 1)
+    level_db = 10 * power.log10() + drawn(-40, 10, 1, 1) + CENTRE_DB + UNIT_DB / 2
+    level_db = level_db.clamp(min=10 * math.log10(FLOOR_POWER))
+    return from_db(level_db), resampled(companions, pace, shift)
