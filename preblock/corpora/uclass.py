@@ -42,6 +42,9 @@ def read(root: str | Path) -> Corpus:
         }
         for suffix, ending in ((".grid", ".syll.grid"), (".phon", ".phon"))
     )
+    # Whoever has a transcript is held out, in all their recordings.
+    tested = clips["speaker"][clips["clip"].isin([*grids, *transcripts])]
+    clips["part"] = clips["speaker"].isin(tested).map({True: "test", False: "train"})
     events = [
         (clip, start_s + delay_s, end_s + delay_s)
         for clip, path in grids.items()

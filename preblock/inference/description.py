@@ -23,7 +23,7 @@ class Description:
     state_size: int = 0  # above 0, the model takes one hop and its state, and returns the next
     sensitivities: list[dict[str, float]] = field(default_factory=list)  # thresholds and their cost
     timing: dict[str, float] = field(default_factory=dict)  # errors of event times, if measured
-    # Of the output `frames`, if there is one: its `heads`, each frame's `step_s`, and their `delay_s`.
+    # Of any output `frames`: its `heads`, each frame's `step_s`, and their `delay_s`.
     frames: dict[str, Any] = field(default_factory=dict)
     history_s: float = 0  # heard before the window; zeros where there is none
     window_s: float = WINDOW_S

@@ -78,7 +78,7 @@ def pooled_decisions(frames: Frames, description: Description, length_s: float) 
 def find_events(
     frames: Frames, thresholds: Mapping[str, Mapping[str, float]], length_s: float
 ) -> list[Event]:
-    """In order of time. None overlap: stuttering comes first, then a repeated word, then a filler."""
+    """In order of time. None overlap: stuttering outranks a repeated word, and that a filler."""
     events, step_s = [], frames.step_s
     free = np.ones(len(frames.scores["event"]), bool)
     for head in (head for head in MARKED if MARKED[head] in thresholds):

@@ -15,8 +15,8 @@ COLOUR_DB = 8
 SPECTRA_PER_S = 64
 
 
-def another_recording(spectra: Tensor, companions: Tensor) -> tuple[Tensor, Tensor]:
-    """Both are (batch, any, time) over the same seconds, and `companions` are moved alike."""
+def another_recording(spectra: Tensor, companions: Tensor, frames: int) -> tuple[Tensor, Tensor]:
+    """Both are (batch, any, time) over the same seconds, and `companions` become so many frames."""
     count, bands, length = spectra.shape
 
     def drawn(low: float, high: float, *shape: int) -> Tensor:
@@ -38,4 +38,5 @@ def another_recording(spectra: Tensor, companions: Tensor) -> tuple[Tensor, Tens
     power = power + grain * colour(12) * 10 ** drawn(-7, -2.2, 1, 1)
     level_db = 10 * power.log10() + drawn(-40, 10, 1, 1) + CENTRE_DB + UNIT_DB / 2
     level_db = level_db.clamp(min=10 * math.log10(FLOOR_POWER))
+    companions = functional.interpolate(companions, frames, mode="linear")
     return from_db(level_db), resampled(companions, pace, shift)
