@@ -15,7 +15,8 @@ from preblock.labels import EVENT_TYPES, MARKED, NOW
 WINDOW_STEP_S = 2.4  # windows overlap, since a frame at the edge of one lacks its context
 TAPER_FRAMES = 15
 SMOOTHED_S = 0.12
-JOINED_WITHIN_S = 0.2
+JOINED_WITHIN_S = 0.3
+FILLER_DISCOUNT = 0.6  # a drawn-out "um" sounds like a prolongation, but is not counted as one
 SHORTEST_S = 0.12
 SURE = 1e-6  # scores are kept this far from 0 and 1 to take their log-odds
 
@@ -24,6 +25,13 @@ SURE = 1e-6  # scores are kept this far from 0 and 1 to take their log-odds
 class Frames:
     step_s: float
     scores: dict[str, np.ndarray]  # by head; frame n starts at n * step_s
+
+    def curve(self, head: str = "event") -> np.ndarray:
+        """What thresholds are held against: smoothed scores, and for events, less in fillers."""
+        scores, side = self.scores[head], round(SMOOTHED_S / self.step_s) // 2
+        if head == "event":
+            scores = scores * (1 - FILLER_DISCOUNT * self.scores.get("interjection", 0))
+        return sliding_window_view(np.pad(scores, side, "edge"), 2 * side + 1).mean(axis=1)
 
 
 def windows(blocks: Iterable[Samples], step_s: float) -> Iterator[tuple[int, Samples]]:
@@ -82,7 +90,7 @@ def find_events(
     events, step_s = [], frames.step_s
     free = np.ones(len(frames.scores["event"]), bool)
     for head in (head for head in MARKED if MARKED[head] in thresholds):
-        scores = smoothed(frames.scores[head], step_s)
+        scores = frames.curve(head)
         for start, stop in _spans(scores, free, step_s, **thresholds[MARKED[head]]):
             free[start:stop] = False
             types = [name for name in EVENT_TYPES if head == "event" and name in frames.scores]
@@ -91,11 +99,6 @@ def find_events(
             likeliest = max(sums, key=sums.__getitem__, default=head)
             events.append(Event(*times_s, float(scores[start:stop].max()), likeliest))
     return sorted(events, key=lambda event: event.start_s)
-
-
-def smoothed(scores: np.ndarray, step_s: float) -> np.ndarray:
-    side = round(SMOOTHED_S / step_s) // 2
-    return sliding_window_view(np.pad(scores, side, "edge"), 2 * side + 1).mean(axis=1)
 
 
 def log_odds(scores: np.ndarray) -> np.ndarray:

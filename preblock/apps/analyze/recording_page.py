@@ -11,7 +11,6 @@ import numpy as np
 
 from preblock import audio
 from preblock.apps.analyze.recording import OTHER_TYPES, Recording, Summary, clock
-from preblock.inference.frames import smoothed
 from preblock.labels import MARKED, TITLES
 from preblock.report import pages
 
@@ -60,7 +59,7 @@ def _curve(recording: Recording) -> dict[str, object]:
     """The scores that the marks come from."""
     if frames := recording.detection.frames:
         first_s, step_s = frames.step_s / 2, frames.step_s
-        scores = smoothed(frames.scores["event"], step_s).tolist()
+        scores = frames.curve().tolist()
     else:
         decisions, step_s = recording.detection.decisions, recording.model.hop_s
         first_s = decisions[0].time_s - min(decisions[0].time_s, recording.model.window_s) / 2

@@ -35,7 +35,7 @@ OTHER_WEIGHT = 0.75
 EVEN_CLIPS = 150  # a speaker with more counts for the square root of the excess
 BATCH_WINDOWS = 64
 SAMPLE_WINDOWS = 300  # enough to know the features' means and spreads
-OFF_SHARE = 0.6  # of the score at which an event starts, at which it ends
+OFF_SHARE = 0.8  # of the score at which an event starts, at which it ends
 WARM_UP_STEPS = 30
 
 
