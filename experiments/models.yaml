@@ -1,9 +1,11 @@
 title: The bundled models
 about: >
-  The two models that come with preblock, by grouped cross-validation. The teacher is fitted again
-  in each fold, and no held-out episode or copy of one is trained on.
-overrides: [corpus=sep28k, split=kfold]
+  The two models that come with preblock, on speakers that they have not heard. Each is then fitted
+  on every speaker, and those weights ship. No held-out clip or copy of one reaches the teacher.
+overrides: [corpus=sep28k, split=speaker, split.folds=4]
 sweeps:
-  - name: Five folds
-    overrides: ["experiment=accurate,stream"]
+  - name: For recordings, in four folds
+    overrides: [experiment=accurate]
+  - name: For live use, in the first of those folds # it is slow to train
+    overrides: [experiment=stream, +split.first=1, fit_on_all=true]
 weights: [accurate, stream] # written beside the report

@@ -87,7 +87,7 @@ def _with_experiment(overrides: list[str]) -> list[str]:
 def _quote_path(override: str) -> str:
     """Hydra's grammar rejects accents and brackets in a bare value, and folders have both."""
     found = re.fullmatch(
-        r"(\w+\.root=|\+*read_speech=|[\w.]+\.(?:hub_id|lexicon)=)([^'\"].*)", override
+        r"(\w+\.root=|\+*\w+_(?:speech|sound)=|[\w.]+\.(?:hub_id|lexicon)=)([^'\"].*)", override
     )
     if found and Path(found[2]).expanduser().exists():
         return found[1] + "'" + re.sub(r"(\\*)('|$)", r"\1\1\\\2", found[2])[:-1] + "'"

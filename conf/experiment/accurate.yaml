@@ -1,9 +1,21 @@
 # @package _global_
-# For recordings: linear heads on a frozen Whisper encoder.
+# For recordings: a small head that scores every frame of a frozen Whisper encoder.
 defaults:
   - override /model: whisper
-  - override /task: soft_probe
+  - override /task: detection
   - override /augment: none
 
-read_speech: null # speechocean762's folder: more speech to train on, and to count false events in
-robustness_clips: 500 # also scored through worse microphones
+# Folders of more sound. Some of each is trained on, and the rest tests; see docs/models.md.
+read_speech: null # LibriSpeech
+everyday_sound: null # ESC-10
+stuttered_speech: null # UCLASS
+robustness_clips: 300 # also scored through worse rooms, microphones and lines
+fit_on_all: false # even where the split has one fold
+stopping:
+  patience: null # the schedule always runs to its end
+batch_size: 32
+optimizer:
+  lr: 1.0e-3
+  weight_decay: 0.05
+trainer:
+  max_epochs: 3

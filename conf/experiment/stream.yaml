@@ -2,19 +2,24 @@
 # For live use: a small causal network, distilled from the model of experiment=accurate.
 defaults:
   - /model@teacher.model: whisper
-  - /task@teacher.task: soft_probe
   - override /model: causal
   - override /task: distillation
-  - override /augment: other_voice
+  - override /augment: none
 
-read_speech: null # speechocean762's folder: more speech to train on, and to count false events in
-robustness_clips: 500 # also scored through worse microphones
-continue_last_fold: true # after cross-validation, the fit on everything starts from it
-batch_size: 32
+# Folders of more sound. Some of each is trained on, and the rest tests; see docs/models.md.
+read_speech: null # LibriSpeech
+everyday_sound: null # ESC-10
+stuttered_speech: null # UCLASS
+robustness_clips: 300 # also scored through worse rooms, microphones and lines
+fit_on_all: false # even where the split has one fold
 stopping:
   patience: null # the schedule always runs to its end
+batch_size: 48
 optimizer:
   lr: 3.0e-3
   weight_decay: 0.05
 trainer:
-  max_epochs: 30
+  max_epochs: 9
+teacher:
+  epochs: 3
+  lr: 1.0e-3

@@ -32,10 +32,6 @@ class Span(NamedTuple):
     start: int
     stop: int
     digest: str
-    change: str = ""  # one of `data.changes`, made to the sound once it is read
-
-    def changed(self, change: str, copy: int = 0) -> Span:
-        return self._replace(digest=f"{self.digest}:{change}:{copy}", change=change)
 
 
 def audit(corpus: Corpus) -> pd.DataFrame:

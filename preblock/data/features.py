@@ -16,7 +16,6 @@ import pandas as pd
 from preblock import audio
 from preblock.console import track
 from preblock.corpora.audit import Span
-from preblock.data import augmentation
 from preblock.data.pairing import NONE
 from preblock.files import atomic, cache_dir, digest
 from preblock.hardware import one_thread
@@ -125,5 +124,4 @@ def read_spans(spans: Sequence[Span]) -> Iterator[audio.Samples]:
     for path, neighbours in groupby(spans, lambda span: span.path):
         samples = audio.load(path)
         for span in neighbours:
-            sound = samples[span.start : span.stop]
-            yield augmentation.apply(span.change, sound, span.digest) if span.change else sound
+            yield samples[span.start : span.stop]

@@ -73,8 +73,13 @@ def by_show(clips: pd.DataFrame, seed: int, val_share: float) -> Split:
     return _held_out(clips, tests, val_share, seed)
 
 
-def by_speaker(clips: pd.DataFrame, seed: int, folds: int, val_share: float) -> Split:
-    """Folds of about as many clips. A speaker with more than a fold's share always trains."""
+def by_speaker(
+    clips: pd.DataFrame, seed: int, folds: int, val_share: float, first: int | None = None
+) -> Split:
+    """Folds of about as many clips. A speaker with more than a fold's share always trains.
+
+    `first` keeps only so many of them, for a model that is slow to fit.
+    """
     if clips["speaker"].isna().all():
         raise PreblockError(
             "split=speaker needs speakers, and this corpus names none; add them "
@@ -88,7 +93,7 @@ def by_speaker(clips: pd.DataFrame, seed: int, folds: int, val_share: float) -> 
     if len(fitting) < folds:  # with so few speakers, unequal folds are better than empty ones
         fitting = sizes.nsmallest(folds, keep="all")
     home, parts = _weigh_out(fitting, dict.fromkeys(names, 1 / folds), seed), {}
-    for name in names:
+    for name in names[:first]:
         rest = fitting[home != name]
         dealt = _weigh_out(rest, {"train": 1 - val_share, "val": val_share}, [seed, name])
         by_group = dealt.reindex(sizes.index).mask(home.reindex(sizes.index) == name, "test")

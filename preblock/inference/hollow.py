@@ -15,8 +15,8 @@ HUB_KEY = "preblock_encoder"
 PREFIX, LEVELS, STEP = "front_end.", ".levels", ".step"  # of the 8-bit layers' tensors
 
 
-def empty(whole: Path, hub_id: str, path: Path) -> None:
-    model = onnx.load(whole)
+def empty(path: Path, hub_id: str) -> None:
+    model = onnx.load(path)
     for tensor in model.graph.initializer:
         if tensor.name.endswith(LEVELS):
             tensor.ClearField("raw_data")

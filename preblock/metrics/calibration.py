@@ -14,26 +14,32 @@ ECE_BINS = 15
 FALSE_ALARM_RATE = 0.1
 
 
-def fit_platt(labels: pd.Series, logits: pd.Series) -> dict[str, float]:
-    (slope,), intercept = fit_logistic(labels, logits.to_numpy(float)[:, None])
+def fit_platt(
+    labels: pd.Series, logits: pd.Series, counts: pd.Series | None = None
+) -> dict[str, float]:
+    """`counts` says how much each row counts, if not all alike."""
+    (slope,), intercept = fit_logistic(labels, logits.to_numpy(float)[:, None], counts)
     return {"slope": slope, "intercept": intercept}
 
 
-def fit_logistic(labels: pd.Series, columns: np.ndarray) -> tuple[list[float], float]:
+def fit_logistic(
+    labels: pd.Series, columns: np.ndarray, counts: pd.Series | None = None
+) -> tuple[list[float], float]:
     """Slopes and an intercept, with Platt's smoothed targets, which keep a separable fit finite.
 
     Slopes stay positive: on few rows a free one can turn a score's ranking upside down.
     """
     positive, values = labels.dropna().to_numpy() == 1, columns[labels.notna()]
     targets = np.where(positive, 1 - 1 / (positive.sum() + 2), 1 / ((~positive).sum() + 2))
+    times = 1 if counts is None else counts[labels.notna()].to_numpy()
     centre, spread = values.mean(axis=0), values.std(axis=0)
     spread[spread == 0] = 1
     design = np.column_stack([(values - centre) / spread, np.ones(len(values))])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         scaled = design @ weights
-        gradient = (expit(scaled) - targets) @ design
-        return (np.logaddexp(0, scaled) - targets * scaled).sum(), gradient
+        gradient = (times * (expit(scaled) - targets)) @ design
+        return (times * (np.logaddexp(0, scaled) - targets * scaled)).sum(), gradient
 
     start, bounds = [1.0] * len(centre) + [0.0], [(MIN_SLOPE, None)] * len(centre) + [(None, None)]
     weights = minimize(loss, start, jac=True, bounds=bounds, tol=1e-12).x

@@ -46,14 +46,16 @@ def logit_columns(logits: np.ndarray, suffix: str = "") -> dict[str, np.ndarray]
     }
 
 
-def fit_calibration(held_out: pd.DataFrame) -> tuple[ByHead, ByHead]:
+def fit_calibration(
+    held_out: pd.DataFrame, weights: dict[str, pd.Series] | None = None
+) -> tuple[ByHead, ByHead]:
     """Platt parameters and event thresholds for each head that has labels."""
     platt, thresholds = {}, {}
     for head in TYPED_HEADS:
         if not {head, f"{head}_logit"} <= set(held_out) or not (held_out[head] == 0).any():
             continue
         logits = held_out[f"{head}_logit"]
-        platt[head] = calibration.fit_platt(held_out[head], logits)
+        platt[head] = calibration.fit_platt(held_out[head], logits, (weights or {}).get(head))
         scores = calibration.apply_platt(logits, platt[head])
         thresholds[head] = calibration.event_thresholds(held_out[head], scores)
     return platt, thresholds

@@ -6,7 +6,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from preblock.models.augment import resampled
 from preblock.models.causal_frames import FLOOR_POWER
 from preblock.models.log_mel import CENTRE_DB, UNIT_DB, from_db
 
@@ -40,3 +39,13 @@ def another_recording(spectra: Tensor, companions: Tensor, frames: int) -> tuple
     level_db = level_db.clamp(min=10 * math.log10(FLOOR_POWER))
     companions = functional.interpolate(companions, frames, mode="linear")
     return from_db(level_db), resampled(companions, pace, shift)
+
+
+def resampled(rows: Tensor, scale: Tensor, shift: Tensor) -> Tensor:
+    """Stretch and move the last axis, which runs from -1 to 1 and is mirrored at its ends."""
+    size = rows.shape[2]
+    place = torch.linspace(-1, 1, size, device=rows.device) * scale + shift
+    place = (1 - (place + 1).abs().sub(2).abs() / 2) * (size - 1)
+    below = place.long().clamp(max=size - 2)
+    lower, upper = (rows.gather(2, (below + k)[:, None].expand_as(rows)) for k in (0, 1))
+    return lower.lerp(upper, (place - below)[:, None])

@@ -10,12 +10,14 @@ from preblock.report.section import Section, Variant, needs
 from preblock.report.table import Row, Table, above_chance, claim
 
 MICROPHONES = {
-    "gain": "gain of -20 dB",
+    "quiet": "40 dB quieter, in 16 bits",
+    "offset": "DC offset",
+    "eight_bits": "8-bit samples",
     "telephone": "telephone band",
-    "opus": "Opus at 16 kbit/s",
-    "noise": "noise at 20 dB SNR",
+    "noise": "noise at 15 dB SNR",
+    "room": "reverberant room",
 }
-TOLERATED_DROP = 0.03  # of AUC
+TOLERATED_DROP = 0.02  # of AUC
 
 
 def on_new_speakers(variant: Variant, head: str) -> Row:

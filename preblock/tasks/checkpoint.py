@@ -14,6 +14,7 @@ from preblock.errors import PreblockError
 from preblock.files import atomic
 from preblock.inference.renamed import with_current_targets
 from preblock.models.causal import CausalNet
+from preblock.models.causal_frames import CausalFrameNet
 from preblock.tasks.building import build, require_safe
 
 FORMAT_VERSION = 2
@@ -44,7 +45,7 @@ class Checkpoint:
 
     @property
     def keeps_state(self) -> bool:
-        return issubclass(get_class(self.model["network"]["_target_"]), CausalNet)
+        return issubclass(get_class(self.model["network"]["_target_"]), CausalNet | CausalFrameNet)
 
     def fits(self, model: dict[str, Any]) -> bool:
         """Whether its weights are those of a model with this config."""

@@ -16,8 +16,6 @@ from preblock.console import say
 from preblock.corpora.audit import Span
 from preblock.corpora.corpus import Corpus
 from preblock.data import history, pairing
-from preblock.data.augmentation import ROBUSTNESS
-from preblock.data.copies import some
 from preblock.data.dataset import LABEL_COLUMNS, Dataset
 from preblock.data.features import Windows
 from preblock.data.lineage import Lineage
@@ -32,7 +30,7 @@ from preblock.tasks.building import build
 from preblock.tasks.checkpoint import Checkpoint
 from preblock.tasks.front_end import extractor
 from preblock.tasks.prediction import predict_clips
-from preblock.tasks.task import Config, Fold, Notes, Task
+from preblock.tasks.task import Fold, Notes, Task
 
 MAX_CLIP_S = WINDOW_S + 0.25  # encoders add a little padding
 PART_NAMES = {"train": "training", "val": "validation", "test": "test"}
@@ -46,7 +44,6 @@ class ClipTask(Task):
     shuffle_labels: bool
     init_from: str | None
     recalibrate: bool
-    robustness_clips: int = 0
     dataset: Dataset = field(init=False)
     heads: list[str] = field(init=False)  # of `learns`, those that the data has labels for
 
@@ -127,7 +124,7 @@ class ClipTask(Task):
         network, rows, clips = model.network(), dataset.clips, dataset.all_clips
         columns = logit_columns(self.logits(network, dataset))
         if dataset.part == "test":
-            columns |= self._with_tails_masked(network, dataset)
+            columns |= self.tested_columns(network, dataset)
         if names := getattr(get_class(self.model["front_end"]["_target_"]), "names", ()):
             measures = zip(names, self.windows[rows.index.to_numpy()][:, -1].T, strict=True)
             columns |= {f"feature_{name}": values for name, values in measures}
@@ -140,8 +137,6 @@ class ClipTask(Task):
             speaker_in_training=is_familiar.where(rows["speaker"].notna()),
             **columns,
         )
-        if dataset.part == "test" and self.robustness_clips:
-            table = table.join(self._through_worse_microphones(network, dataset))
         prior_rate = clips["event"][_trains(dataset)].mean()
         table = table.join(label_baselines.scores(clips, rows, prior_rate))
         table = predictions.calibrated(table, model.calibration)
@@ -154,11 +149,10 @@ class ClipTask(Task):
     def finish(self, table: pd.DataFrame, folds: list[Fold], files: Path) -> Notes:
         """A model fitted on everything is calibrated on what the folds' models did not hear."""
         clips, path = self.dataset.all_clips, files / run_files.checkpoint_name()
-        model, held_out = Checkpoint.load(path), table[table["part"] == "val"]
-        if len(folds) > 1:
-            held_out = table[table["part"] == "test"]
-            model = self._calibrated(model, held_out, clips)
-        self.with_field_checks(model, held_out, files).save(path)
+        model = Checkpoint.load(path)
+        if len(folds) > 1:  # the tests of several folds cover all; one fold's needs its validation
+            held_out = table[table["part"] == "test"] if len(self.dataset.folds) > 1 else table
+            (model := self._calibrated(model, held_out, clips)).save(path)
         stored = {each.stem: Checkpoint.load(each) for each in sorted(path.parent.glob("*.ckpt"))}
         calibration = {
             name: {"platt": each.calibration, "thresholds": each.thresholds, "rate": each.rate_rule}
@@ -166,14 +160,12 @@ class ClipTask(Task):
         }
         write_json(files / run_files.CALIBRATION, calibration)
         clips[predictions.LABEL_COLUMNS].to_parquet(files / run_files.LABELS)
-        counts = [history.counts(fold.train, self.windows.index) for fold in folds if fold.val]
         tags = {"restricted": model.lineage.restricted, "checkpoint": "last"}
-        return Notes(pd.DataFrame(counts).min().add_prefix("train/").to_dict(), tags)
+        return Notes(self.history_counts(folds), tags)
 
-    def with_field_checks(
-        self, model: Checkpoint, held_out: pd.DataFrame, files: Path
-    ) -> Checkpoint:
-        return model
+    def history_counts(self, folds: list[Fold]) -> dict[str, float]:
+        counts = [history.counts(fold.train, self.windows.index) for fold in folds if fold.val]
+        return pd.DataFrame(counts).min().add_prefix("train/").to_dict()
 
     @property
     def tested(self) -> Dataset:
@@ -190,11 +182,6 @@ class ClipTask(Task):
         """What the model hears for each row of the corpus."""
         return Windows.of(self.heard, extractor(self.model["front_end"], self.accelerator, True))
 
-    def windows_of(self, spans: pd.Series, front_end: Config | None = None) -> Windows:
-        """For each of these spans in turn, alone."""
-        front_end = front_end or self.model["front_end"]
-        return Windows.of([[span] for span in spans], extractor(front_end, self.accelerator, True))
-
     def logits(self, network: nn.Module, dataset: Dataset) -> np.ndarray:
         return predict_clips(network, self.windows, dataset.clips.index, self.accelerator)
 
@@ -204,7 +191,8 @@ class ClipTask(Task):
         """One class alone can set a first calibration, but does not replace one."""
         heads = [h for h in self.heads if h not in model.calibration or held_out[h].nunique() == 2]
         fitted = predictions.fit_calibration(
-            held_out.filter([*heads, *map("{}_logit".format, heads)])
+            held_out.filter([*heads, *map("{}_logit".format, heads)]),
+            self.calibration_weights(held_out),
         )
         platt, thresholds = (
             {head: joined[head] for head in TYPED_HEADS if head in joined}
@@ -217,7 +205,12 @@ class ClipTask(Task):
             return replace(model, rate_rule=rule)
         return model
 
-    def _with_tails_masked(self, network: nn.Module, dataset: Dataset) -> dict[str, np.ndarray]:
+    def calibration_weights(self, held_out: pd.DataFrame) -> dict[str, pd.Series]:
+        """By head, how much each row counts, if not all alike."""
+        return {}
+
+    def tested_columns(self, network: nn.Module, dataset: Dataset) -> dict[str, np.ndarray]:
+        """More logits for the test rows: here, with the end of each clip masked."""
         columns, hop_samples = dict[str, np.ndarray](), self.model["front_end"].get("hop_samples")
         for mask_ms in TAIL_MASKS_MS if hop_samples else ():
             masked = partial(_masked, network, round(mask_ms * SAMPLE_RATE_HZ / 1000 / hop_samples))
@@ -226,16 +219,6 @@ class ClipTask(Task):
             )
             columns |= logit_columns(logits[:, : len(HEADS)], tail_suffix(mask_ms))
         return columns
-
-    def _through_worse_microphones(self, network: nn.Module, dataset: Dataset) -> pd.DataFrame:
-        chosen = some(self.tested.clips, self.robustness_clips)["span"]
-        spans = chosen[chosen.index.isin(dataset.clips.index)]
-        table = pd.DataFrame(index=spans.index)
-        for change in ROBUSTNESS if len(spans) else ():
-            windows = self.windows_of([span.changed(change) for span in spans])
-            logits = predict_clips(network, windows, pd.RangeIndex(len(spans)), self.accelerator)
-            table[f"event_logit_{change}"] = logits[:, 0]
-        return table
 
 
 def _trains(dataset: Dataset) -> pd.Series:

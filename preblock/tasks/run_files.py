@@ -1,7 +1,7 @@
 """The names of the files that a task leaves in its run."""
 
 CALIBRATION = "calibration.json"
-FIELD_CHECKS = "field_checks.json"
+EVENTS = "events.parquet"
 LABELS = "labels.parquet"
 MODEL = "model"  # the run's own model; those of its folds bear the folds' names
 

@@ -16,8 +16,9 @@ from preblock.corpora.audit import audit
 from preblock.data.features import read_spans
 from preblock.errors import PreblockError, one_line
 from preblock.export import bundle, parity
-from preblock.export.graph import has_portable_front_end
-from preblock.inference import bundled
+from preblock.export.graph import exportable, has_portable_front_end
+from preblock.export.to_onnx import save_fastest
+from preblock.inference import bundled, hollow
 from preblock.outputs import Output
 from preblock.tasks import run_files
 from preblock.tasks.building import build
@@ -74,10 +75,12 @@ def write_weights(run: Run, folder: Path, force: bool = False) -> None:
         folder / bundled.checkpoint_path(name).name, "weights", force=force
     ).draft() as draft:
         checkpoint.save(draft)
-        if not checkpoint.has_encoder:
-            with tempfile.TemporaryDirectory() as scratch:
-                export_model(run.id, Path(scratch), ["onnx"], "samples", private_use=False)
-                shutil.copy(Path(scratch, ONNX_FILE), draft.with_name(bundled.onnx_path(name).name))
+        if checkpoint.lineage.restricted:
+            raise PreblockError(f"{run.name} {RESTRICTED}")
+        graph = draft.with_name(bundled.onnx_path(name).name)
+        save_fastest(exportable(checkpoint, run.source), graph)
+        if checkpoint.has_encoder:
+            hollow.empty(graph, checkpoint.model["front_end"]["hub_id"])
 
 
 def summary(files: dict[str, Any]) -> Iterator[list[str]]:

@@ -10,6 +10,7 @@ import yaml
 from hydra import compose, initialize_config_module
 from omegaconf import OmegaConf
 
+from preblock.data.extra_sound import READERS
 from preblock.data.module import CorpusDataModule
 from preblock.errors import PreblockError
 from preblock.inference import bundled
@@ -50,8 +51,8 @@ def checked(config: Config) -> Config:
     for key in DATA:
         if root := (config.get(key) or {}).get("root"):
             config[key] = config[key] | {"root": _absolute(root)}
-    if config.get("read_speech"):
-        config["read_speech"] = _absolute(config["read_speech"])
+    for key in filter(config.get, READERS):
+        config[key] = _absolute(config[key])
     if config["init_from"] and config["init_from"] not in bundled.NAMES:
         config["init_from"] = Store().find(str(config["init_from"])).id
     return config

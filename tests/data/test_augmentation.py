@@ -4,10 +4,10 @@ import pytest
 from helpers import RATE, tone
 from hypothesis import given
 from hypothesis import strategies as st
+from preblock.data.copies import SOFT_LABELS, copies
 
 from preblock.corpora.audit import Span
 from preblock.data import augmentation
-from preblock.data.copies import SOFT_LABELS, copies
 
 
 def level_db(sound):

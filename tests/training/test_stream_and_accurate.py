@@ -2,12 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import RATE, inside, tiny_whisper, train
+from preblock.tasks.augmented import AugmentedTask
 
 import preblock
 from preblock import audio
 from preblock.labels import TYPED_HEADS
 from preblock.metrics import running_rate
-from preblock.tasks.augmented import AugmentedTask
 from preblock.training import artifacts, reporting
 from preblock.training.store import Store
 

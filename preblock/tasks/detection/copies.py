@@ -30,7 +30,7 @@ BATCH_WINDOWS = 8
 
 @dataclass(frozen=True)
 class Copies:
-    """One copy of each of some rows. Its last row of features holds the origin of its frames."""
+    """One copy of each of some rows. Each is stored with the origin of its frames."""
 
     rows: pd.DataFrame
     change: str
@@ -47,12 +47,12 @@ class Copies:
         return cls(rows, change, Features(spans, Extractor(settings, load, BATCH_WINDOWS, cores())))
 
     def heard(self, numbers: Iterable[int]) -> torch.Tensor:
-        return torch.from_numpy(np.stack([self.features[number][:-1] for number in numbers]))
+        return torch.from_numpy(np.stack([self.features[number]["heard"] for number in numbers]))
 
     @property
     def origin(self) -> np.ndarray:
-        last_rows = [self.features.cut(number, -1)[:FRAMES] for number in range(len(self.rows))]
-        return np.array(last_rows, int).reshape(-1, FRAMES)
+        origins = [self.features.cut(number, "origin") for number in range(len(self.rows))]
+        return np.array(origins, int).reshape(-1, FRAMES)
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class LabelledCopies:
 
     def features(self, numbers: Iterable[int]) -> torch.Tensor:
         places = (self.places[number] for number in numbers)
-        return torch.from_numpy(np.stack([features[row][:-1] for features, row in places]))
+        return torch.from_numpy(np.stack([features[row]["heard"] for features, row in places]))
 
     def gather(self, numbers: np.ndarray) -> Batch:
         labels = {name: each[numbers].float() for name, each in self.labels.items()}
@@ -82,7 +82,8 @@ def _load(front_end: Config, change: str, copy: int, noises: Recordings) -> Extr
     def extract(sound: Samples) -> np.ndarray:
         window, origin = frame_copies.make(change, copy, sound, sounds)
         features = run(window[None])[0][0]
-        return np.vstack([features, np.resize(origin, features.shape[1])]).astype(np.float16)
+        parts = [("heard", np.float16, features.shape), ("origin", np.int32, FRAMES)]
+        return np.array((features, origin), parts)
 
     return lambda batch: [extract(sound) for sound in batch]
 

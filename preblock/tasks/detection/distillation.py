@@ -1,6 +1,7 @@
 """Teach the causal network what the model for recordings hears."""
 
 from dataclasses import fields, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,6 @@ from preblock.inference import bundled
 from preblock.labels import FRAME_HEADS, FRAMES, TYPED_HEADS
 from preblock.models.causal_frames import DELAY_STEPS, FRAMES_PER_STEP, STEPS_PER_HOP, whole_steps
 from preblock.models.spectral_augment import another_recording
-from preblock.tasks.building import build
 from preblock.tasks.checkpoint import Checkpoint
 from preblock.tasks.clips import START
 from preblock.tasks.detection.copies import LabelledCopies
@@ -123,7 +123,7 @@ class DistillationTask(DetectionTask):
             **settings
             | {
                 "model": self.teacher["model"],
-                "optimizer": build(self.teacher["optimizer"]),
+                "optimizer": partial(self.optimizer, lr=self.teacher["lr"]),
                 "trainer_options": self.trainer_options | {"max_epochs": self.teacher["epochs"]},
                 "init_from": first and bundled.RECORDINGS,
             }

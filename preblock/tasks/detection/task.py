@@ -21,7 +21,7 @@ from preblock.data.extra_sound import READERS, ExtraSound
 from preblock.data.frame_copies import ORIGINAL
 from preblock.data.lineage import Lineage
 from preblock.files import digest
-from preblock.labels import MARKED, NOW, TYPED_HEADS
+from preblock.labels import MARKED, NOW, SHARES, TYPED_HEADS
 from preblock.tasks import run_files
 from preblock.tasks.checkpoint import Checkpoint
 from preblock.tasks.clips import START, ClipTask
@@ -127,17 +127,30 @@ class DetectionTask(ClipTask, NetworkTask):
     def logits(self, network: nn.Module, dataset: Dataset) -> np.ndarray:
         return self._through(ORIGINAL, network, dataset.clips)
 
-    def tested_columns(self, network: nn.Module, dataset: Dataset) -> pd.DataFrame:
+    def tested_columns(self, network: nn.Module, dataset: Dataset) -> dict[str, Any]:
         """Some of the clips, through each fault of a room, microphone or line."""
         lots = self.tested.clips["span"].map(lambda span: digest(span.digest))
         rows = dataset.clips[
             dataset.clips.index.isin(lots.sort_values().index[: self.robustness_clips])
         ]
-        columns = {
-            f"event_logit_{condition}": self._through(condition, network, rows)[:, 0]
+        return {
+            f"event_logit_{condition}": pd.Series(
+                self._through(condition, network, rows)[:, 0], rows.index
+            )
             for condition in (CONDITIONS if len(rows) else ())
         }
-        return pd.DataFrame(columns, rows.index)
+
+    def calibration_weights(self, held_out: pd.DataFrame) -> dict[str, pd.Series]:
+        """Back to the whole corpus's votes, since the clips that have audio are no fair sample."""
+        weights, corpus = {}, self.dataset.all_clips.set_index("clip")
+        for head, column in SHARES.items():
+            votes = held_out["clip"].map(corpus[column])
+            wanted, found = (each.value_counts(normalize=True) for each in (corpus[column], votes))
+            weights[head] = votes.map(wanted / found)
+        return weights
+
+    def history_counts(self, folds: list[Fold]) -> dict[str, float]:
+        return {}
 
     def save(self, model: Checkpoint, fold: Fold, files: Path) -> None:
         super().save(self._with_thresholds(model, [fold] if fold.val else []), fold, files)
