@@ -4,7 +4,7 @@ import torch
 from helpers import RATE, tone
 
 from preblock.bench.training import plain_cnn
-from preblock.models.augment import OtherVoice, SpecAugment
+from preblock.models.augment import SpecAugment
 from preblock.models.causal import LAGS, CausalNet, whole_window
 from preblock.models.cnn import Cnn
 from preblock.models.history_gru import HistoryGru
@@ -113,14 +113,3 @@ def test_the_causal_net_is_small_and_finds_a_repeat_at_its_lag():
     assert sum(each.numel() for each in network.parameters()) < 1_000_000
     likeness = network._likeness(torch.randn(1, 128, 7).repeat(1, 1, 4), whole_window)
     assert (likeness[0] > 1.99).all(dim=1).nonzero().flatten().tolist() == [LAGS - 7]
-
-
-def test_another_voice_moves_the_teachers_frames_with_the_sound():
-    ramps = [torch.linspace(0, 1, size).expand(50, 40, size) for size in (191, 48)]
-    sound, companions = OtherVoice(0.1, 0.1, 0.1, [0, 0], 0)(ramps[0][:, None], ramps[1])
-    torch.testing.assert_close(
-        sound[:, 0, :, [0, -1]], companions[:, :, [0, -1]], atol=1e-4, rtol=0
-    )
-    assert sound[:, 0, 0, 95].std() > 0.01
-    still, _ = OtherVoice(0, 0, 0, [0, 0], 0)(given := torch.rand(2, 1, 40, 191), ramps[1][:2])
-    torch.testing.assert_close(still, given, atol=1e-4, rtol=0)
