@@ -85,13 +85,19 @@ def describe(
 def evaluate(run: RunName, corpus: CorpusName, root: Folder, min_votes: MinVotes = None) -> None:
     """Score a run on another corpus, and log the result to the run."""
     from preblock.corpora.catalog import read_corpus
+    from preblock.inference import bundled
     from preblock.training.store import Store
 
-    found, utterances = Store().find(run), read_corpus(corpus, root, min_votes)
+    utterances = read_corpus(corpus, root, min_votes)
+    has_events = utterances.timeline or utterances.counts is not None
+    found = None if run in bundled.NAMES and has_events else Store().find(run)
     with heavy_imports():
         from preblock.training import evaluate
 
-    evaluate.evaluate(found, utterances)
+    if found:
+        evaluate.evaluate(found, utterances)
+    else:
+        evaluate.evaluate_events(run, utterances)
 
 
 @app.command()

@@ -50,6 +50,10 @@ def figures(rows: pd.DataFrame) -> dict[str, Estimate]:
     return estimates | (_timed_figures(spans) if len(spans) else {})
 
 
+def defined(found: dict[str, Estimate]) -> dict[str, Estimate]:
+    return {key: each for key, each in found.items() if not np.isnan(each.value)}
+
+
 def trigger_figures(rows: pd.DataFrame) -> dict[str, Estimate]:
     """For marks that start when a trigger fires, which catches an event during it or just after."""
     events, marks = (rows[rows["kind"] == kind] for kind in ("event", "mark"))

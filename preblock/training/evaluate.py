@@ -9,10 +9,12 @@ import pandas as pd
 from preblock.console import print_table
 from preblock.corpora.corpus import Corpus
 from preblock.data.module import unheard
-from preblock.metrics import transfer
+from preblock.metrics import events, transfer
 from preblock.tasks.checkpoint import Checkpoint
+from preblock.tasks.detection.marks import marks_table, transcribed
 from preblock.tasks.utterance_scoring import UtteranceScoring
 from preblock.training import artifacts
+from preblock.training.loading import find_checkpoint, load_model
 from preblock.training.store import Run
 
 HEADER = (
@@ -26,6 +28,23 @@ HEADER = (
 
 
 def evaluate(run: Run, corpus: Corpus) -> None:
+    if corpus.timeline or corpus.counts is not None:
+        run.log_metrics(evaluate_events(run.id, corpus))
+    if corpus.clips["event"].notna().any():
+        _evaluate_utterances(run, corpus)
+
+
+def evaluate_events(reference: str, corpus: Corpus) -> dict[str, float]:
+    """A run's or a bundled model's marks, against the events that the corpus times or counts."""
+    checkpoint, source = find_checkpoint(reference)
+    dataset = unheard(transcribed(corpus), checkpoint.lineage, "the model's training data")
+    figures = events.defined(events.figures(marks_table(load_model(reference).detect, dataset)))
+    title = f"{source['name']} on whole recordings of {corpus.name}"
+    print_table(title, ("", "value [95% interval]"), list(figures.items()))
+    return {k: v for key, each in figures.items() for k, v in each.metrics(corpus.name, key).items()}
+
+
+def _evaluate_utterances(run: Run, corpus: Corpus) -> None:
     table = score_utterances(artifacts.checkpoint(run), corpus)
     name = _name(run, corpus, table["data_fingerprint"].iloc[0])
     with tempfile.TemporaryDirectory() as scratch:

@@ -39,7 +39,7 @@ def on_own_corpus(dataset: Dataset, files: Path) -> pd.DataFrame | None:
     """Each fold's marks on the timed stretches of the recordings that it tests."""
     if dataset.corpus.timeline is None:
         return None
-    timed, tables = transcribed(dataset), []
+    timed, tables = transcribed(dataset.corpus), []
     for fold, parts in dataset.folds.items():
         is_tested = (parts == "test").groupby(dataset.all_clips["episode"]).all()
         if tested := timed.where(timed.clips["episode"].isin(is_tested.index[is_tested])):
@@ -64,7 +64,7 @@ def check(
             fluent[make.__name__] = [(0.5 * each / np.abs(each).max()).astype("f") for each in made]
         tables |= {name: _fluent_table(model.detect, sounds) for name, sounds in fluent.items()}
         if "stuttered_speech" in held_out:
-            speech = transcribed(held_out["stuttered_speech"])
+            speech = transcribed(held_out["stuttered_speech"].corpus)
             tables["stuttered_speech"] = marks_table(model.detect, speech)
             figures["stuttered_speech"] = dict(_count_ratios(model, speech, extra))
             if model.description.state_size and "read_speech" in fluent:
@@ -77,9 +77,7 @@ def check(
         return checkpoint, {}
     figures = {name: events.figures(t) | figures.get(name, {}) for name, t in tables.items()}
     pd.concat(tables, names=["part"]).reset_index("part").to_parquet(files / run_files.EVENTS)
-    defined = [
-        (n, k, f) for n, own in figures.items() for k, f in own.items() if f.value == f.value
-    ]
+    defined = [(n, *pair) for n, each in figures.items() for pair in events.defined(each).items()]
     print_table("Events in whole recordings", ("in", "", "value [95% interval]"), defined)
     metrics = {k: v for part, key, each in defined for k, v in each.metrics(part, key).items()}
     timing = _timing(figures.get("test") or figures.get("stuttered_speech", {}))

@@ -8,6 +8,7 @@ import pandas as pd
 
 from preblock.audio import SAMPLE_RATE_HZ, Samples
 from preblock.console import track
+from preblock.corpora.corpus import Corpus
 from preblock.data.dataset import Dataset
 from preblock.data.features import read_spans
 from preblock.inference.events import Event
@@ -16,9 +17,9 @@ Detect = Callable[[Samples], list[Event]]
 COLUMNS = ["clip", "group", "kind", "start_s", "end_s", "timed", "count"]
 
 
-def transcribed(dataset: Dataset) -> Dataset:
+def transcribed(corpus: Corpus) -> Dataset:
     """The recordings or stretches whose events are timed or counted, with `timed` and `count`."""
-    corpus, timeline = dataset.corpus, dataset.corpus.timeline
+    timeline = corpus.timeline
     counts = pd.Series() if corpus.counts is None else corpus.counts.set_index("clip")["events"]
     stretches = [corpus.clips[corpus.clips["clip"].isin(counts.index)]]
     if timeline:
