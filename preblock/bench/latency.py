@@ -39,8 +39,11 @@ def measure(model: str | None) -> list[dict[str, Any]]:
 
 
 def untrained_cnn() -> tuple[Checkpoint, dict[str, str]]:
+    return untrained(default_config()["model"])
+
+
+def untrained(model: dict[str, Any]) -> tuple[Checkpoint, dict[str, str]]:
     """Time does not depend on the weights."""
-    model = default_config()["model"]
     platt = {head: {"slope": 1.0, "intercept": 0.0} for head in HEADS}
     thresholds = {head: {"on": 0.6, "off": 0.4} for head in HEADS}
     weights = build(model["network"]).state_dict()

@@ -41,7 +41,9 @@ def evaluate_events(reference: str, corpus: Corpus) -> dict[str, float]:
     figures = events.defined(events.figures(marks_table(load_model(reference).detect, dataset)))
     title = f"{source['name']} on whole recordings of {corpus.name}"
     print_table(title, ("", "value [95% interval]"), list(figures.items()))
-    return {k: v for key, each in figures.items() for k, v in each.metrics(corpus.name, key).items()}
+    return {
+        k: v for key, each in figures.items() for k, v in each.metrics(corpus.name, key).items()
+    }
 
 
 def _evaluate_utterances(run: Run, corpus: Corpus) -> None:
