@@ -8,17 +8,29 @@ from helpers import RATE, python
 
 import preblock
 from preblock import PreblockError, audio
-from preblock.corpora import speechocean762
-from preblock.data.augmentation import noise
-from preblock.data.splices import room_tone
+from preblock.corpora import fluent, uclass
+from preblock.data import non_speech
+from preblock.data.non_speech import noise
 from preblock.inference import bundled
-from preblock.labels import TYPED_HEADS
+from preblock.labels import NOW, TYPED_HEADS
+from preblock.metrics import events
+from preblock.tasks.checkpoint import Checkpoint
+from preblock.tasks.detection.marks import marks_table, transcribed
 from preblock.training import exporting
+
+# A little short of what docs/models.md reports, for other processors' arithmetic.
+LEAST_F1 = {"accurate": 0.5, "stream": 0.4}
+MOST_ONSET_ERROR_S = {"accurate": 0.2, "stream": 0.3}
 
 
 @pytest.fixture(scope="module", params=bundled.NAMES)
-def model(request):
-    return preblock.load(request.param)
+def name(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def model(name):
+    return preblock.load(name)
 
 
 def test_the_weights_are_small_and_the_default_is_light():
@@ -53,14 +65,62 @@ def test_silence_and_steady_noise_give_no_event(model):
         assert scores["event"] < on
 
 
-def test_a_pause_between_sentences_seldom_gives_an_event(real_data):
-    model, rng, fired = preblock.load(), np.random.default_rng(0), []
-    files = speechocean762.read_unrated(real_data / "speechocean762", "test").clips["file"].tolist()
-    for first, second in zip(files[::20], files[1::20], strict=True):
-        before, after = audio.load(first), audio.load(second)
-        joined = np.concatenate([before[-RATE:], room_tone(before, RATE, rng), after[:RATE]])
-        fired.append(model.trigger().update(model.score(joined)["event"]))
-    assert np.mean(fired) < 0.05
+@pytest.mark.xdist_group("bundled")
+def test_it_has_not_got_worse_on_speakers_that_it_never_heard(model, name, real_data):
+    timed = transcribed(uclass.read(real_data / "uclass"))
+    timed = timed.where(timed.clips["clip"].isin(["m_0030_16y4m_1", "m_0078_16y5m_1"]))
+    assert not Checkpoint.load(bundled.checkpoint_path(name)).lineage.has_heard(timed).any()
+    found = events.figures(marks_table(model.detect, timed))
+    assert found["timed_event_f1"].value >= LEAST_F1[name]
+    assert found["onset_error_s"].value <= MOST_ONSET_ERROR_S[name]
+
+
+@pytest.mark.xdist_group("bundled")
+def test_held_out_readers_and_everyday_sound_give_hardly_an_event(model, real_data):
+    for corpus in (
+        fluent.read_speech(real_data / "librispeech"),
+        fluent.everyday_sound(real_data / "esc10"),
+    ):
+        files = corpus.clips.query("part == 'test'")["file"]
+        sound = np.concatenate([audio.load(file) for file in files[:: len(files) // 12][:12]])
+        assert sum(each.is_stuttering for each in model.detect(sound)) <= 1
+
+
+@pytest.mark.xdist_group("bundled")
+def test_music_and_typing_give_no_event(model):
+    rng = np.random.default_rng(1)
+    for make in (non_speech.music, non_speech.typing) * 3:
+        assert model.detect(0.03 * make(5 * RATE, rng).astype("f")) == []
+
+
+@pytest.mark.xdist_group("bundled")
+def test_events_keep_their_times_at_the_edges_and_whatever_the_level(model, real_data):
+    speech = audio.load(real_data / "uclass/audio/M_0030_16y4m_1.mp3")[: 40 * RATE]
+    found = [each for each in model.detect(speech) if each.is_stuttering]
+    longest = max(found, key=lambda each: each.end_s - each.start_s)
+    first, last = round(longest.start_s * RATE), round(longest.end_s * RATE)
+    assert model.detect(speech[first : last + 2 * RATE])[0].start_s < 0.5
+    assert model.detect(speech[last - 5 * RATE : last])[-1].end_s > 4.5
+    quiet = [each for each in model.detect(speech / 100 + 0.01) if each.is_stuttering]
+    assert len(quiet) == pytest.approx(len(found), abs=1)
+
+
+@pytest.mark.xdist_group("bundled")
+def test_one_pass_gives_the_decisions_of_a_scan_and_sensitivity_orders_the_marks(model, simulated):
+    speech = audio.load(simulated.clips["recording"][0])[: 12 * RATE]
+    heard, scanned = model.hear([speech]).decisions, model.scan(speech)
+    assert [each.time_s for each in heard] == [each.time_s for each in scanned]
+    assert heard[0].scores.keys() == scanned[0].scores.keys() >= set(NOW.values())
+    apart = [a.scores["event"] - b.scores["event"] for a, b in zip(heard, scanned, strict=True)]
+    assert np.abs(apart).mean() < 0.1
+    marked_s = [
+        sum(e.end_s - e.start_s for e in model.detect(speech, sensitivity=level) if e.is_stuttering)
+        for level in (0.1, 0.9)
+    ]
+    assert marked_s[0] < marked_s[1]
+    assert model.detect(np.zeros(5, "f")) == []
+    with pytest.raises(PreblockError, match="between 0 and 1"):
+        model.detect(speech, sensitivity=1)
 
 
 def test_after_an_hour_a_stream_still_equals_its_window(simulated):
