@@ -14,12 +14,12 @@ robustness_clips: 300 # also scored through worse rooms, microphones and lines
 fit_on_all: false # even where the split has one fold
 stopping:
   patience: null # the schedule always runs to its end
-batch_size: 48
+batch_size: 40
 optimizer:
   lr: 3.0e-3
   weight_decay: 0.05
 trainer:
-  max_epochs: 9
+  max_epochs: 8
 teacher:
   epochs: 3
   lr: 1.0e-3

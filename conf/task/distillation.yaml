@@ -4,7 +4,7 @@ defaults:
 
 _target_: preblock.tasks.detection.distillation.DistillationTask
 thresholds: {frames: 0.3, now: 0.3}
-muon_lr: 0.015
-component_weight: 1.0
+muon_lr: 0.012
+component_weight: 0.75
 copies:
   stuttered_speech: {original: 1} # which the teacher labels

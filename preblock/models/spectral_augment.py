@@ -9,8 +9,8 @@ from torch.nn import functional
 from preblock.models.causal_frames import FLOOR_POWER
 from preblock.models.log_mel import CENTRE_DB, UNIT_DB, from_db
 
-PACE, SHIFT, WARP = 0.12, 0.15, 0.1
-COLOUR_DB = 8
+PACE, SHIFT, WARP = 0.1, 0.08, 0.1
+COLOUR_DB = 7
 SPECTRA_PER_S = 64
 
 
@@ -32,9 +32,9 @@ def another_recording(spectra: Tensor, companions: Tensor, frames: int) -> tuple
     # One room for the batch, in which some of its windows are heard.
     lag = torch.arange(length, device=power.device) - torch.arange(length).to(power.device)[:, None]
     decay = (-13.8 * lag / SPECTRA_PER_S / drawn(0.2, 0.8)[0]).clamp(-30, 0).exp() * (lag > 0)
-    power = power + power @ (decay / decay[0].sum()) * drawn(-4, 2, 1, 1).clamp(min=0)
+    power = power + power @ (decay / decay[0].sum()) * drawn(-6, 1.5, 1, 1).clamp(min=0)
     grain = (0.5 * torch.randn_like(power[0])).exp()
-    power = power + grain * colour(12) * 10 ** drawn(-7, -2.2, 1, 1)
+    power = power + grain * colour(12) * 10 ** drawn(-9, -2.3, 1, 1)
     level_db = 10 * power.log10() + drawn(-40, 10, 1, 1) + CENTRE_DB + UNIT_DB / 2
     level_db = level_db.clamp(min=10 * math.log10(FLOOR_POWER))
     companions = functional.interpolate(companions, frames, mode="linear")
