@@ -11,7 +11,7 @@ from preblock.audio.decoding import (
     is_file,
     load,
 )
-from preblock.audio.encoding import encode, through_opus, write_wav
+from preblock.audio.encoding import encode, write_wav
 from preblock.audio.resampling import Resampler
 from preblock.audio.samples import (
     SAMPLE_RATE_HZ,
@@ -42,6 +42,5 @@ __all__ = [
     "fit_to_window",
     "is_file",
     "load",
-    "through_opus",
     "write_wav",
 ]

@@ -8,7 +8,6 @@ from pathlib import Path
 import av
 import numpy as np
 
-from preblock.audio.decoding import load
 from preblock.audio.resampling import mono_frame
 from preblock.audio.samples import INT16_FULL_SCALE, SAMPLE_RATE_HZ, Samples
 from preblock.files import atomic
@@ -30,8 +29,3 @@ def encode(pieces: Iterable[Samples], container: str, codec: str, bits_per_s: in
             sink.mux(stream.encode(mono_frame(piece, SAMPLE_RATE_HZ)))
         sink.mux(stream.encode(None))
     return encoded.getvalue()
-
-
-def through_opus(samples: Samples, bits_per_s: int) -> Samples:
-    """What is left of the samples after Opus at this bit rate."""
-    return load(encode([samples], "ogg", "libopus", bits_per_s))[: len(samples)]

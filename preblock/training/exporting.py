@@ -25,7 +25,7 @@ from preblock.tasks.building import build
 from preblock.tasks.checkpoint import Checkpoint
 from preblock.training import artifacts
 from preblock.training.loading import ONNX_FILE, find_checkpoint
-from preblock.training.settings import stored_config
+from preblock.training.settings import stored_corpus
 from preblock.training.store import Run, Store
 
 HEADER = ("file", "size", "largest difference from PyTorch", "tolerance")
@@ -49,7 +49,7 @@ def export_model(
         )
     formats = bundle.writable(formats)
     try:
-        clips = audit(build(stored_config(run)["corpus"]) if run else simulator.read(episodes=4))
+        clips = audit(build(stored_corpus(run)) if run else simulator.read(episodes=4))
     except PreblockError as error:
         say(f"Parity on speech is not run: {error}")
         clips = pd.DataFrame({"span": []})

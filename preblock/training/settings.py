@@ -94,7 +94,15 @@ def uses(config: Config, key: str) -> bool:
 
 def stored_config(run: Run, own: Config | None = None) -> Config:
     """A run's config, if it names only our code, networks, and what the user's `own` names."""
-    config = artifacts.config(run)
+    return _checked_safe(artifacts.config(run), run, own)
+
+
+def stored_corpus(run: Run) -> Config:
+    """Its corpus alone, which can be read even if its task is no longer in the package."""
+    return _checked_safe(artifacts.config(run)["corpus"], run, None)
+
+
+def _checked_safe(config: Config, run: Run, own: Config | None) -> Config:
     ours = [yaml.safe_load(path.read_bytes()) for path in Path(str(CONF)).rglob("*.yaml")]
     trusted = [str(value) for key, value in settings_in([ours, own]) if key == "_target_"]
     require_safe(config, f"the config of {run.name}", trusted)

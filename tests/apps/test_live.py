@@ -142,13 +142,14 @@ def test_the_page_shows_the_models_decisions_and_saves_only_when_asked(url, spee
         opened.value.wait_for_selector("body[data-ready]")
         shown = page.evaluate("shown")
     (take,) = takes.glob("*.wav")
-    wanted = np.array([each.scores["event"] for each in model.scan(take)])
+    wanted = np.array([each.scores["event_now"] for each in model.scan(take)])
     for each in shown:
-        assert np.abs(wanted - each["scores"]["event"]).min() < 0.01
-        assert int(each["text"][:-1]) == pytest.approx(100 * each["scores"]["event"], abs=0.51)
+        assert np.abs(wanted - each["scores"]["event_now"]).min() < 0.01
+        assert int(each["text"][:-1]) == pytest.approx(100 * each["scores"]["event_now"], abs=0.51)
     first_on = next(at for at, each in enumerate(shown) if " on" in each["state"])
     over = [
-        each["scores"]["event"] >= model.description.thresholds["event"]["on"] for each in shown
+        each["scores"]["event_now"] >= model.description.thresholds["event_now"]["on"]
+        for each in shown
     ]
     assert first_on == over.index(True)
 

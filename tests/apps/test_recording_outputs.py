@@ -19,8 +19,7 @@ AWKWARD = """<img src=x onerror=alert(1)> "é" & #1"""
 def talk(simulated, tmp_path):
     """A recording, and the events that the bundled model finds in it."""
     path = shutil.copy(simulated.clips["recording"][0], tmp_path / f"{AWKWARD}.wav")
-    model = preblock.load()
-    events = model.events(model.scan(path))
+    events = preblock.load().detect(path)
     assert events
     return path, events
 
@@ -89,7 +88,7 @@ def test_audacity_and_elan_get_the_same_events(talk):
         (e.start_s, e.end_s, e.type) for e in events
     ]
     marks = Eaf(path.with_suffix(".eaf")).get_annotation_data_for_tier("events")
-    assert marks == [(1000 * e.start_s, 1000 * e.end_s, e.type) for e in events]
+    assert marks == [(round(1000 * e.start_s), round(1000 * e.end_s), e.type) for e in events]
 
 
 @pytest.mark.parametrize(
