@@ -19,7 +19,7 @@ optimizer:
   lr: 3.0e-3
   weight_decay: 0.05
 trainer:
-  max_epochs: 8
+  max_epochs: 10
 teacher:
   epochs: 3
   lr: 1.0e-3

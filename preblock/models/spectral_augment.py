@@ -14,8 +14,19 @@ COLOUR_DB = 7
 SPECTRA_PER_S = 64
 
 
-def another_recording(spectra: Tensor, companions: Tensor, frames: int) -> tuple[Tensor, Tensor]:
-    """Both are (batch, any, time) over the same seconds, and `companions` become so many frames."""
+def across_windows(spectra: Tensor, companions: Tensor) -> tuple[Tensor, Tensor]:
+    """Each window's end, then the next one's start. `companions` have a frame for two spectra."""
+    cut = max(0, int(torch.randint(-companions.shape[2] // 4, companions.shape[2], ())))
+    spectra = spectra - spectra.mean(dim=1, keepdim=True).amax(dim=2, keepdim=True)
+
+    def joined(rows: Tensor, at: int) -> Tensor:
+        return torch.cat([rows[:, :, at:], rows[:, :, :at].roll(-1, 0)], dim=2)
+
+    return joined(spectra, 2 * cut), joined(companions, cut)
+
+
+def another_recording(spectra: Tensor, companions: Tensor) -> tuple[Tensor, Tensor]:
+    """Both are (batch, any, time) over the same seconds, and `companions` are moved alike."""
     count, bands, length = spectra.shape
 
     def drawn(low: float, high: float, *shape: int) -> Tensor:
@@ -37,7 +48,6 @@ def another_recording(spectra: Tensor, companions: Tensor, frames: int) -> tuple
     power = power + grain * colour(12) * 10 ** drawn(-9, -2.3, 1, 1)
     level_db = 10 * power.log10() + drawn(-40, 10, 1, 1) + CENTRE_DB + UNIT_DB / 2
     level_db = level_db.clamp(min=10 * math.log10(FLOOR_POWER))
-    companions = functional.interpolate(companions, frames, mode="linear")
     return from_db(level_db), resampled(companions, pace, shift)
 
 

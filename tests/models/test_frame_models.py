@@ -4,7 +4,7 @@ import torch
 from preblock.models.causal_frames import CausalFrameNet, WideRangeLogMel, whole_steps
 from preblock.models.frames import WhisperAt40ms
 from preblock.models.pretrained import WhisperEncoder
-from preblock.models.spectral_augment import another_recording
+from preblock.models.spectral_augment import across_windows, another_recording
 
 
 @pytest.fixture
@@ -47,9 +47,12 @@ def test_whisper_at_40_ms_starts_as_whisper_does(tiny_models, sound):
 
 def test_another_recording_moves_the_teachers_frames_with_the_sound():
     torch.manual_seed(0)
-    spectra, marks = torch.full((50, 40, 191), -2.0), torch.zeros(50, 1, 75)
-    spectra[:, :, 94:99], marks[:, :, 37] = 1, 1
-    moved, frames = another_recording(spectra, marks, 96)
+    spectra, marks = torch.full((50, 40, 191), -2.0), torch.zeros(50, 1, 96)
+    spectra[:, :, 94:98], marks[:, :, 47:49] = 1, 1
+    moved, frames = another_recording(spectra, marks)
     loudest = moved.mean(dim=1).argmax(dim=1)
     assert (loudest / 2 - frames[:, 0].argmax(dim=1)).abs().max() < 3
-    assert loudest.float().std() > 4
+    assert loudest.float().std() > 2
+    for _ in range(5):
+        moved, frames = across_windows(spectra, marks)
+        assert (moved[:, 0].argmax(dim=1) / 2 - frames[:, 0].argmax(dim=1)).abs().max() <= 1

@@ -14,7 +14,7 @@ from preblock.data.lineage import Lineage
 from preblock.inference import bundled
 from preblock.labels import FRAME_HEADS, FRAMES, TYPED_HEADS
 from preblock.models.causal_frames import DELAY_STEPS, FRAMES_PER_STEP, STEPS_PER_HOP, whole_steps
-from preblock.models.spectral_augment import another_recording
+from preblock.models.spectral_augment import across_windows, another_recording
 from preblock.tasks.checkpoint import Checkpoint
 from preblock.tasks.clips import START
 from preblock.tasks.detection.copies import LabelledCopies
@@ -26,6 +26,7 @@ WINDOW_STEPS = 48
 COMPONENTS = 96  # of the encoder's frames, which the student learns to give too
 READ_AT = {0: 2, 2: 4}  # from which depths, and how many steps late: the encoder hears ahead
 FRAMED = [TYPED_HEADS.index(head) for head in FRAME_HEADS]
+POOLED_FRAMES = 13  # as long as those that the teacher pools
 COLD_SHARE = 0.2  # of windows that are heard as at the start of a stream
 
 
@@ -56,7 +57,9 @@ class DistillationTask(DetectionTask):
         taught = _taught(self._fitted_teacher(fold), encoded, len(fold.train))
         for name, labels in copies.labels.items():
             taught[name] = torch.where(labels.isnan(), taught[name], (taught[name] + labels) / 2)
-        self.train_network(network, fold, self.examples(replace(copies, labels=taught), weights))
+        self.train_network(
+            network, fold, self.examples(replace(copies, labels=taught), weights**0.5)
+        )
 
     def training_step(self, batch: Batch) -> Tensor:
         self.manual_backward(loss := super().training_step(batch))
@@ -78,7 +81,8 @@ class DistillationTask(DetectionTask):
         with torch.autocast(self.device.type, enabled=False):
             wanted = torch.cat([batch["frames"][:, :, FRAMED], batch["components"]], dim=2).mT
             count = WINDOW_STEPS * FRAMES_PER_STEP
-            spectra, wanted = another_recording(batch["features"].float(), wanted, count)
+            wanted = functional.interpolate(wanted, count, mode="linear")
+            spectra, wanted = another_recording(*across_windows(batch["features"].float(), wanted))
         frames, components = (
             wanted[:, : len(FRAMED)],
             wanted[:, len(FRAMED) :, ::FRAMES_PER_STEP].mT,
@@ -91,7 +95,10 @@ class DistillationTask(DetectionTask):
         heard = self.network.hear(whole_steps(spectra), after_another)
         late, hop = DELAY_STEPS * FRAMES_PER_STEP, STEPS_PER_HOP * FRAMES_PER_STEP
         in_last_hop = functional.max_pool1d(frames, hop, FRAMES_PER_STEP).mT
-        loss = known_loss(heard.window, batch["window"])
+        # From the frames that it is given. Its own label it would learn by heart.
+        window = batch["window"].clone()
+        window[:, FRAMED] = frames.topk(POOLED_FRAMES).values.logit(1e-4).mean(dim=2).sigmoid()
+        loss = known_loss(heard.window, window)
         loss += 2 * known_loss(heard.frames[:, late:], frames.mT[:, :-late], FRAME_HEADS)
         loss += known_loss(heard.now[:, STEPS_PER_HOP - 1 :], in_last_hop, FRAME_HEADS)
         for reader, (depth, steps) in zip(self.readers, READ_AT.items(), strict=True):
