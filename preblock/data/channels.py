@@ -30,7 +30,7 @@ def everyday(length: int, noises: Noises, rng: Generator) -> np.ndarray:
     """Recorded noise, or pink noise where there is none."""
     if not noises:
         return non_speech.noise(length, 1, rng)
-    chosen = rng.integers(len(noises), size=length // min(map(len, noises)) + 2)
+    chosen = rng.integers(len(noises), size=length // min(map(len, noises)) + 2).tolist()
     joined = np.concatenate([noises[at] / (noises[at].std() + 1e-9) for at in chosen])
     return joined[rng.integers(len(noises[chosen[0]])) :][:length]
 

@@ -57,7 +57,7 @@ def stutter(edited: np.ndarray, rng: Generator) -> np.ndarray:
         unit = resample_poly(unit, 20, rng.integers(19, 22))  # no two attempts are the same
         return _marked(fade(unit) * rng.uniform(0.5, 1.1), mark)
 
-    mark = rng.choice([SOUND_REP, BLOCK, PROLONGATION], p=[0.45, 0.2, 0.35])
+    mark = int(rng.choice([SOUND_REP, BLOCK, PROLONGATION], p=[0.45, 0.2, 0.35]))
     if mark == SOUND_REP:
         unit_s, pieces = rng.uniform(0.06, 0.2), []
         for _ in range(rng.choice([1, 1, 1, 2, 2, 3, 5])):

@@ -55,7 +55,7 @@ def music(length: int, rng: Generator) -> np.ndarray:
 
 def _part(length: int, beat_s: float, key_hz: float, rng: Generator) -> np.ndarray:
     root_hz = key_hz * 2 ** rng.integers(4)
-    harmonics = np.arange(1, min(rng.choice([2, 5, 12, 40]), int(3500 / root_hz) + 2))
+    harmonics = np.arange(1, min(int(rng.choice([2, 5, 12, 40])), int(3500 / root_hz) + 2))
     strengths = rng.lognormal(0, 0.7, len(harmonics)) / harmonics ** rng.uniform(0.3, 2)
     period = strengths @ np.sin(harmonics[:, None] * TABLE)
     attack_s, decay_s = 10 ** rng.uniform(-2.7, -0.9), 10 ** rng.uniform(-1.2, 0.8)

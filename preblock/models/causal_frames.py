@@ -79,6 +79,7 @@ class Layer(nn.Module):
         else:  # the same, in the fewest operations
             places = [start + tap for start in range(0, count, self.stride) for tap in self.taps]
             rows = joined.index_select(1, torch.tensor(places, device=frames.device))
+            assert self.norm.running_mean is not None and self.norm.running_var is not None
             scale = self.norm.weight * (self.norm.running_var + self.norm.eps).rsqrt()
             made = functional.linear(
                 rows.reshape(-1, self.product.in_features),

@@ -147,10 +147,8 @@ def test_the_page_shows_the_models_decisions_and_saves_only_when_asked(url, spee
         assert np.abs(wanted - each["scores"]["event_now"]).min() < 0.01
         assert int(each["text"][:-1]) == pytest.approx(100 * each["scores"]["event_now"], abs=0.51)
     first_on = next(at for at, each in enumerate(shown) if " on" in each["state"])
-    over = [
-        each["scores"]["event_now"] >= model.description.thresholds["event_now"]["on"]
-        for each in shown
-    ]
+    on = model.description.thresholds["event_now"]["on"]
+    over = [each["scores"]["event_now"] >= on for each in shown]
     assert first_on == over.index(True)
 
 

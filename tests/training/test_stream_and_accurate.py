@@ -159,6 +159,7 @@ def test_accurate_loads_reports_and_is_tuned_from_where_it_stands(
 ):
     with inside(folder):
         options = ["experiment=accurate", "robustness_clips=10", "trainer.max_epochs=1"]
+        options += ["task.least_per_epoch=100"]
         options += [f"model.{each}" for each in encoder]
         run = train(*options)
         row = artifacts.predictions(run).test.iloc[0]

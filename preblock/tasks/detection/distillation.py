@@ -126,15 +126,13 @@ class DistillationTask(DetectionTask):
         settings = {
             each.name: getattr(self, each.name) for each in fields(DetectionTask) if each.init
         }
-        task = DetectionTask(
-            **settings
-            | {
-                "model": self.teacher["model"],
-                "optimizer": partial(self.optimizer, lr=self.teacher["lr"]),
-                "trainer_options": self.trainer_options | {"max_epochs": self.teacher["epochs"]},
-                "init_from": first and bundled.RECORDINGS,
-            }
-        )
+        settings |= {
+            "model": self.teacher["model"],
+            "optimizer": partial(self.optimizer, lr=self.teacher["lr"]),
+            "trainer_options": self.trainer_options | {"max_epochs": self.teacher["epochs"]},
+            "init_from": first and bundled.RECORDINGS,
+        }
+        task = DetectionTask(**settings)
         task.extra, network = self.extra, first.network() if first else task.new_network()
         task.learn(network, replace(fold.step("teacher"), parents={START: first} if first else {}))
         return network.cpu()

@@ -47,7 +47,7 @@ def marks_table(detect: Detect, dataset: Dataset) -> pd.DataFrame:
 
 def marked(detect: Detect, rows: pd.DataFrame, sounds: Iterable[Samples]) -> pd.DataFrame:
     """`rows` has `clip`, `group`, `timed` and `count` for each sound."""
-    found = []
+    found: list[tuple] = []
     given = zip(rows[["clip", "group", "timed", "count"]].to_numpy(), sounds, strict=True)
     for (clip, group, timed, count), sound in track(given, "Marking events", len(rows)):
         found.append((clip, group, "recording", 0, len(sound) / SAMPLE_RATE_HZ, timed, count))
