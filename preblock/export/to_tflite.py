@@ -51,7 +51,8 @@ def write(module: Exportable, folder: Path) -> list[File]:
     example = dict(zip(module.description.graph_inputs, module.example(), strict=True))
     with tempfile.TemporaryDirectory() as scratch, quiet():
         program = Path(scratch, "model.pt2")
-        torch.export.save(torch.export.export(Named(module).eval(), (), example), program)
+        traced = torch.export.export(Named(module).eval(), (), example)
+        torch.export.save(traced.run_decompositions({}), program)  # leaves no in-place operation
         result = _run_converter(program, full, half)
     if result.returncode:
         last_line = result.stderr.strip().rpartition("\n")[2]
