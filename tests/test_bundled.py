@@ -19,8 +19,8 @@ from preblock.tasks.detection.marks import marks_table, transcribed
 from preblock.training import exporting
 
 # A little short of what docs/models.md reports, for other processors' arithmetic.
-LEAST_F1 = {"accurate": 0.5, "stream": 0.4}
-MOST_ONSET_ERROR_S = {"accurate": 0.2, "stream": 0.3}
+LEAST_F1 = {"accurate": 0.52, "stream": 0.37}
+MOST_ONSET_ERROR_S = {"accurate": 0.15, "stream": 0.2}
 
 
 @pytest.fixture(scope="module", params=bundled.NAMES)

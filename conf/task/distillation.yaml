@@ -3,7 +3,7 @@ defaults:
   - _self_
 
 _target_: preblock.tasks.detection.distillation.DistillationTask
-thresholds: {frames: 0.45, now: 0.5}
+thresholds: {frames: 0.4, now: 0.5}
 muon_lr: 0.012
 component_weight: 0.75
 copies: # with no pretrained encoder, it needs more of what is no event

@@ -35,7 +35,7 @@ function costOfSensitivity(level) {
   const [rate, low, high] = ["", "_low", "_high"].map((end) => level[`false_per_minute${end}`].toFixed(1));
   return (
     `About ${rate} false triggers a minute (${low} to ${high}), in ${Math.round(level.minutes)} minutes of English ` +
-    `read by ${level.speakers} people. It caught ${percent(level.caught)} of held-out clips with an event.`
+    `read by ${level.speakers} people. It caught ${percent(level.caught)} of held-out ${EVENT === "event" ? "clips with an event" : "events"}.`
   );
 }
 
