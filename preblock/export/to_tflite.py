@@ -52,7 +52,9 @@ def write(module: Exportable, folder: Path) -> list[File]:
     with tempfile.TemporaryDirectory() as scratch, quiet():
         program = Path(scratch, "model.pt2")
         traced = torch.export.export(Named(module).eval(), (), example)
-        torch.export.save(traced.run_decompositions({}), program)  # leaves no in-place operation
+        # This also leaves no in-place operation, which the converter cannot take.
+        traced = traced.run_decompositions({torch.ops.aten.gelu.default: _gelu})
+        torch.export.save(traced, program)
         result = _run_converter(program, full, half)
     if result.returncode:
         last_line = result.stderr.strip().rpartition("\n")[2]
@@ -60,6 +62,16 @@ def write(module: Exportable, folder: Path) -> list[File]:
     for path in (full, half):
         _describe(path, module.description)
     return [File(full, "float32"), File(half, "float16")]
+
+
+def _gelu(values: Tensor, approximate: str = "none") -> Tensor:
+    """The converter fails on erf, so this has Abramowitz and Stegun's 7.1.26, good to 2e-7."""
+    size = values.abs()
+    t = 1 / (1 + 0.3275911 / 2**0.5 * size)
+    series = t * 1.061405429
+    for coefficient in (-1.453152027, 1.421413741, -0.284496736, 0.254829592):
+        series = (series + coefficient) * t
+    return values.relu() - size / 2 * series * (-size * size / 2).exp()
 
 
 def _run_converter(*arguments: str | Path, **variables: str) -> subprocess.CompletedProcess[str]:

@@ -80,7 +80,9 @@ class FrameHead(nn.Module):
         return self.heads(self.dropout(hidden).mT)
 
     def pooled(self, frames: Tensor) -> Tensor:
-        return frames.mT.topk(POOLED_FRAMES).values.mean(dim=2)
+        """The mean of the highest frames, from operations that every export format has."""
+        excess = (frames[:, :, None] - frames[:, None]).relu().sum(dim=1)
+        return (frames + excess / POOLED_FRAMES).amin(dim=1)
 
     def standardise(self, sample: Tensor) -> None:
         self.centre, self.spread = sample.mean(dim=(0, 1)), sample.std(dim=(0, 1)).clamp(min=1e-3)

@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from preblock.models.causal_frames import CausalFrameNet, WideRangeLogMel, whole_steps
-from preblock.models.frames import WhisperAt40ms
+from preblock.models.frames import FrameHead, WhisperAt40ms
 from preblock.models.pretrained import WhisperEncoder
 from preblock.models.spectral_augment import across_windows, another_recording
 
@@ -43,6 +43,12 @@ def test_whisper_at_40_ms_starts_as_whisper_does(tiny_models, sound):
     assert ours(sound / 100 + 0.01).shape == (2, 75, 24)
     plain(0.05 * sound / sound.std(dim=1, keepdim=True))
     torch.testing.assert_close(*given, atol=1e-2, rtol=0)
+
+
+def test_a_window_scores_as_the_mean_of_its_ten_highest_frames():
+    frames = torch.randn(3, 75, 7).round(decimals=1)  # with ties
+    wanted = frames.topk(10, dim=1).values.mean(dim=1)
+    torch.testing.assert_close(FrameHead(4, 4, [1]).pooled(frames), wanted)
 
 
 def test_another_recording_moves_the_teachers_frames_with_the_sound():

@@ -8,6 +8,7 @@ import pandas as pd
 
 from preblock.audio import SAMPLE_RATE_HZ, Samples
 from preblock.console import track
+from preblock.corpora.audit import inspect
 from preblock.corpora.corpus import Corpus
 from preblock.data.dataset import Dataset
 from preblock.data.features import read_spans
@@ -27,6 +28,10 @@ def transcribed(corpus: Corpus) -> Dataset:
         timed = timeline.events["clip"].value_counts().reindex(stretches[-1]["clip"], fill_value=0)
         counts = counts.combine_first(timed)
     rows = pd.concat(stretches).drop_duplicates("clip", ignore_index=True)
+    # A span may be marked as reviewed past the end of its sound.
+    sounds = inspect(rows["recording"], corpus.root)
+    lengths = rows["recording"].map({path: each.samples for path, each in sounds.items()})
+    rows["stop"] = rows["stop"].clip(upper=lengths.astype(float)).astype("int64")
     found = Dataset.of(replace(corpus, clips=rows), may_lack_audio=True)
     is_timed = found.all_clips["clip"].isin(timeline.stretches["clip"] if timeline else [])
     return found.with_table(
