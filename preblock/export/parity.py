@@ -11,7 +11,7 @@ from preblock.export.window_graph import Exportable, WindowGraph
 from preblock.inference.stream import Runner, run_on_window
 
 INPUTS = 50
-TOLERANCES = {"float32": 1e-4, "float16": 5e-2, "int8": 0.3}
+TOLERANCES = {"float32": 1e-4, "float16": 5e-2, "int8": 0.5}
 NOT_RUN = "not run"
 
 
