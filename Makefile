@@ -4,17 +4,23 @@ BIN := .venv/bin
 UV := $(or $(shell command -v uv),.uv/bin/uv)
 INSTALL := $(UV) pip install --quiet --python .venv --upgrade --editable
 
-.PHONY: run test setup
+.PHONY: run test setup lint pytest
 
 run: .venv/.installed
 	$(BIN)/python -m preblock.train experiment=baseline trainer.max_epochs=3 batch_size=16
 
-# 256 open files is what macOS allows by default.
+# Side by side, since mypy uses one core for minutes.
 test: setup
+	$(MAKE) --no-print-directory -j2 lint pytest
+
+lint:
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# 256 open files is what macOS allows by default.
+pytest:
 	ulimit -n 256 && $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 setup: .venv/.installed-with-extras
