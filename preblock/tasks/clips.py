@@ -164,7 +164,8 @@ class ClipTask(Task):
         return Notes(self.history_counts(folds), tags)
 
     def history_counts(self, folds: list[Fold]) -> dict[str, float]:
-        counts = [history.counts(fold.train, self.windows.index) for fold in folds if fold.val]
+        trained = (history.within_part(fold.train, self.heard) for fold in folds if fold.val)
+        counts = [history.counts(each, self.windows.index) for each in trained]
         return pd.DataFrame(counts).min().add_prefix("train/").to_dict()
 
     @property

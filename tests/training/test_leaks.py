@@ -74,6 +74,10 @@ def test_speakers_who_share_episodes_are_kept_apart():
     test = artifacts.predictions(run).test
     assert test["clip"].is_unique
     assert test.groupby("episode")["fold"].nunique().max() == 2
+    table, pairs = artifacts.predictions(run).table, test[test["target"] >= 0]
+    held_out = table.groupby("fold")["row"].agg(list)
+    kept = [(~pairs["row"].isin(rows) & ~pairs["target"].isin(rows)).sum() for rows in held_out]
+    assert run.metrics["train/pairs"] == min(kept)
     assert not test["speaker_in_training"].any()
 
 
